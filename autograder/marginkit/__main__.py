@@ -1,0 +1,3 @@
+from marginkit.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""What is being set: the manifest, and where an assignment keeps its files."""

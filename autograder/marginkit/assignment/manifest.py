@@ -1,0 +1,147 @@
+"""The schema of assignment.toml."""
+
+import graphlib
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict, Field, NaiveDatetime, ValidationError, model_validator
+
+from marginkit.errors import UserError
+
+Points = Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Task(Table):
+    file: str = Field(pattern=r"^\w+\.py$")
+    function: str = Field(pattern=r"^\w+$")
+    points: Points
+    mode: Literal["graded", "bonus", "given", "omitted"] = "graded"
+    may_call: tuple[str, ...] = ()
+
+    @property
+    def module(self) -> str:
+        return self.file.removesuffix(".py")
+
+
+class RubricItem(Table):
+    id: str = Field(pattern=r"^\w+$")
+    points: float = Field(allow_inf_nan=False)
+    text: str
+
+
+class Question(Table):
+    prompt: str
+    points: Points
+    mode: Literal["graded", "bonus", "omitted"] = "graded"
+    data: str | None = None
+    max_words: int | None = Field(default=None, gt=0)
+    number: str | None = None  # the function that computes the answer, if the program marks it
+    tolerance: Points = 0
+    rubric: tuple[RubricItem, ...] = ()
+
+
+class DataSet(Table):
+    file: str
+    test_file: str | None = None
+    label: str | int | None = None
+    drop: tuple[str | int, ...] = ()
+
+
+class Code(Table):
+    provided: tuple[str, ...] = ()
+    preload: tuple[str, ...] = ()
+    forbidden: tuple[str, ...] = ()
+    allowed: tuple[str, ...] = ()
+
+
+class Limits(Table):
+    call_seconds: Positive = 2
+    task_seconds: Positive = 10
+    submission_seconds: Positive = 150
+    memory_mb: int = Field(default=512, gt=0)
+    disk_mb: int = Field(default=64, gt=0)
+
+
+class LateRule(Table):
+    due: NaiveDatetime
+    timezone: ZoneInfo
+    grace_minutes: Points = 0
+    percent_per_day: Annotated[Points, Field(le=100)]
+    max_days: int | None = Field(default=None, ge=0)
+
+
+class Manifest(Table):
+    format: Literal[1]
+    title: str
+    code: Code = Code()
+    limits: Limits = Limits()
+    late: LateRule | None = None
+    parts: dict[str, str] = {}
+    tasks: dict[str, Task]
+    data: dict[str, DataSet] = {}
+    questions: dict[str, Question] = {}
+
+    @property
+    def scored_tasks(self) -> dict[str, Task]:
+        return {id: task for id, task in self.tasks.items() if task.mode in ("graded", "bonus")}
+
+    @property
+    def scored_questions(self) -> dict[str, Question]:
+        return {id: asked for id, asked in self.questions.items() if asked.mode != "omitted"}
+
+    @property
+    def max_score(self) -> float:
+        """Full marks. Bonus points come on top."""
+        items: list[Task | Question] = [*self.tasks.values(), *self.questions.values()]
+        return sum(item.points for item in items if item.mode == "graded")
+
+    def helpers(self, task_id: str) -> set[str]:
+        """The tasks that this one may call, directly or not."""
+        direct = self.tasks[task_id].may_call
+        return set(direct).union(*map(self.helpers, direct))
+
+    def helpers_first(self) -> list[str]:
+        calls = {id: task.may_call for id, task in self.tasks.items()}
+        return list(graphlib.TopologicalSorter(calls).static_order())
+
+    @model_validator(mode="after")
+    def _references_resolve(self) -> Self:
+        owners: dict[str, str] = {}
+        for id, task in self.tasks.items():
+            if unknown := set(task.may_call) - set(self.tasks):
+                raise ValueError(f'tasks."{id}".may_call: there is no task {min(unknown)}')
+            if (owner := owners.setdefault(task.function, id)) != id:
+                raise ValueError(f'tasks."{id}".function: task {owner} already has that function')
+        try:
+            self.helpers_first()
+        except graphlib.CycleError as error:
+            raise ValueError(f"may_call goes in a circle: {' -> '.join(error.args[1])}") from None
+        for id, question in self.questions.items():
+            if id in self.tasks:
+                raise ValueError(f"questions.{id}: a task already has that id")
+            if question.data is not None and question.data not in self.data:
+                raise ValueError(f"questions.{id}.data: there is no [data.{question.data}] table")
+            if len({item.id for item in question.rubric}) < len(question.rubric):
+                raise ValueError(f"questions.{id}.rubric: two items have the same id")
+        return self
+
+
+def read_manifest(path: Path) -> Manifest:
+    try:
+        return Manifest.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UserError(f"{path} is not valid TOML in UTF-8: {error}") from None
+    except ValidationError as error:
+        slips = []
+        for slip in error.errors():
+            key = ".".join(f'"{part}"' if "." in str(part) else str(part) for part in slip["loc"])
+            problem = "unknown key" if slip["type"] == "extra_forbidden" else slip["msg"]
+            slips.append(f"  {key}: {problem}" if key else problem.replace("Value error,", " "))
+        raise UserError("\n".join([f"{path} needs correcting:", *slips])) from None

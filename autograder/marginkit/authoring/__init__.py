@@ -1,0 +1,1 @@
+"""Tools for whoever sets the assignment: templates, handout, verification and release."""

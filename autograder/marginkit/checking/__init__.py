@@ -1,0 +1,1 @@
+"""Step 3: checks, stand-ins, diagnosis and scores."""

@@ -1,0 +1,29 @@
+"""Part 7: the SVM against AdaBoost."""
+
+import numpy as np
+
+from boosting import adaboost, staged_scores
+from kernel_svm import svm_scores, train_svm
+from records import Array, Errors
+
+
+def compare(
+    X: Array, y: Array, X_test: Array, y_test: Array, C: float, gamma: float, rounds: int
+) -> Errors:
+    """Train an SVM and AdaBoost on X, and return the training and test error rates of both.
+
+    X is (n, d) and X_test is (m, d). The SVM uses C and gamma, and AdaBoost runs for `rounds`
+    rounds. A score of exactly 0 means +1.
+    """
+    model = train_svm(X, y, C, gamma)
+    ensemble = adaboost(X, y, rounds)
+    return Errors(
+        svm_train=_error_rate(svm_scores(model, X), y),
+        svm_test=_error_rate(svm_scores(model, X_test), y_test),
+        adaboost_train=_error_rate(staged_scores(ensemble, X)[-1], y),
+        adaboost_test=_error_rate(staged_scores(ensemble, X_test)[-1], y_test),
+    )
+
+
+def _error_rate(scores: Array, y: Array) -> float:
+    return float(np.mean((scores >= 0) != (y > 0)))
