@@ -44,7 +44,15 @@ class Question(Table):
     max_words: int | None = Field(default=None, gt=0)
     number: str | None = None  # the function that computes the answer, if the program marks it
     tolerance: Points = 0
+    choices: dict[Annotated[str, Field(pattern=r"^[a-z]$")], str] = {}  # each under its letter
+    correct: str | None = None  # the letter of the right choice
     rubric: tuple[RubricItem, ...] = ()
+
+    @property
+    def wording(self) -> str:
+        """All that students are asked: the prompt, then any choices."""
+        choices = [f"- ({letter}) {text}" for letter, text in self.choices.items()]
+        return "\n".join([self.prompt.strip(), *choices])
 
 
 class DataSet(Table):
@@ -128,6 +136,10 @@ class Manifest(Table):
                 raise ValueError(f"questions.{id}: a task already has that id")
             if question.data is not None and question.data not in self.data:
                 raise ValueError(f"questions.{id}.data: there is no [data.{question.data}] table")
+            if question.correct is not None and question.correct not in question.choices:
+                raise ValueError(f"questions.{id}.correct: it must be the letter of a choice")
+            if question.number is not None and question.choices:
+                raise ValueError(f"questions.{id}.choices: a question with a number has no choices")
             if len({item.id for item in question.rubric}) < len(question.rubric):
                 raise ValueError(f"questions.{id}.rubric: two items have the same id")
         return self

@@ -1,0 +1,129 @@
+"""The accepted values of the numeric questions.
+
+The assignment's reports/answers.py computes them, which takes seconds. So `marginkit build` keeps
+them in solutions/, beside a hash of every file that went into them. A stale key is never used.
+"""
+
+import functools
+import hashlib
+import json
+import subprocess
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from marginkit.assignment.layout import ENGINE, Assignment
+from marginkit.assignment.manifest import Manifest
+from marginkit.errors import UserError
+
+KEY_FILE = "answer_key.json"
+FUNCTIONS = "reports.answers"
+
+
+class AnswerKey(BaseModel):
+    accepted: dict[str, list[float]]  # by question; more than one where ties allow it
+    asked: str  # a hash of what the manifest asks for
+    sources: dict[str, str]  # the hash of each file that was read
+
+
+def answer_key(assignment: Assignment) -> AnswerKey:
+    """The stored key if it is up to date, else one that is computed once for this run."""
+    if key := stored_key(assignment):
+        return key
+    manifest = assignment.manifest.model_dump_json()
+    key = _computed_key(assignment.root, manifest)
+    if not _is_current(key, assignment):  # a file has changed while this process ran
+        _computed_key.cache_clear()
+        key = _computed_key(assignment.root, manifest)
+    return key
+
+
+def stored_key(assignment: Assignment) -> AnswerKey | None:
+    if not _numeric_questions(assignment.manifest):
+        return AnswerKey(accepted={}, asked="", sources={})
+    try:
+        key = AnswerKey.model_validate_json((assignment.solutions / KEY_FILE).read_bytes())
+    except (OSError, ValidationError):
+        return None
+    return key if _is_current(key, assignment) else None
+
+
+def _is_current(key: AnswerKey, assignment: Assignment) -> bool:
+    return key.asked == _asked(assignment.manifest) and all(
+        _file_hash(assignment.root / name) == digest for name, digest in key.sources.items()
+    )
+
+
+def _numeric_questions(manifest: Manifest) -> dict[str, tuple[str, str | None]]:
+    return {id: (q.number, q.data) for id, q in manifest.scored_questions.items() if q.number}
+
+
+def _asked(manifest: Manifest) -> str:
+    asked = [
+        [id, function, data and manifest.data[data].model_dump(exclude_defaults=True)]
+        for id, (function, data) in _numeric_questions(manifest).items()
+    ]
+    return _hash(json.dumps(asked).encode())
+
+
+def _file_hash(path: Path) -> str:
+    # Git may change line endings on checkout.
+    return _hash(path.read_bytes().replace(b"\r\n", b"\n")) if path.is_file() else ""
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+@functools.cache
+def _computed_key(root: Path, manifest: str) -> AnswerKey:
+    # In a process of its own, so that the grader neither loads the reference nor mixes up the
+    # modules of two assignments.
+    program = f"import sys; sys.path.append(sys.argv[1]); import {__name__} as key; key.main()"
+    done = subprocess.run(
+        [sys.executable, "-P", "-X", "utf8", "-c", program, ENGINE.parent, root],
+        input=manifest,
+        capture_output=True,
+        encoding="utf-8",
+    )
+    if done.returncode:
+        raise UserError(f"The numeric answers cannot be computed.\n{done.stderr.strip()}")
+    return AnswerKey.model_validate_json(done.stdout)
+
+
+def _compute(assignment: Assignment) -> AnswerKey:
+    manifest, accepted, files = assignment.manifest, {}, set()
+    module = assignment.import_module(FUNCTIONS)
+    for id, (function, data) in _numeric_questions(manifest).items():
+        if not callable(getattr(module, function, None)):
+            raise UserError(f"questions.{id}.number: reports/answers.py defines no {function}")
+        spec = manifest.data[data] if data else None
+        try:
+            loaded = spec and assignment.import_module("data").load(assignment.root, spec)
+        except (UserError, OSError) as error:
+            raise UserError(f"data.{data}: {error}") from None
+        try:
+            values = getattr(module, function)(loaded)
+        except UserError as error:
+            raise UserError(f"questions.{id}.data: {error}") from None
+        accepted[id] = sorted(set(map(float, values if hasattr(values, "__iter__") else [values])))
+        files |= {name for name in (spec.file, spec.test_file) if name} if spec else set()
+    for name, loaded_module in list(sys.modules.items()):
+        path = Path(getattr(loaded_module, "__file__", None) or "")
+        if path.parent == assignment.solutions or name.partition(".")[0] in ("reports", "data"):
+            files.add(path.relative_to(assignment.root).as_posix())
+    sources = {name: _file_hash(assignment.root / name) for name in sorted(files)}
+    return AnswerKey(accepted=accepted, asked=_asked(manifest), sources=sources)
+
+
+def main() -> None:
+    assignment = Assignment(Path(sys.argv[2]), Manifest.model_validate_json(sys.stdin.read()))
+    sys.path.insert(0, str(assignment.root))  # ahead of any installed package called `data`
+    try:
+        with redirect_stdout(sys.stderr):
+            key = _compute(assignment)
+    except UserError as error:
+        sys.exit(str(error))
+    print(key.model_dump_json())

@@ -1,0 +1,130 @@
+"""Finding a student's written answers, in text files and in notebooks."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from marginkit.assignment.manifest import Question
+from marginkit.intake.notebooks import read_cells
+from marginkit.intake.text import decode
+from marginkit.intake.work import Work
+
+PLACEHOLDER = "Write your answer here."
+QUESTION_LABEL = "Question."
+MAX_TEXT_BYTES = 2_000_000  # a longer text file is left to a person
+
+TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".rmd", ".qmd", "")
+DOCUMENT_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages")
+
+COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+ANY_HEADING = re.compile(r"\s{0,8}(#{1,6})\s")
+POINTS_NOTE = re.compile(r"\([^()]{0,40}\b(?:points?|pts?|marks?)\b[^()]{0,120}\)", re.IGNORECASE)
+QUOTED_QUESTION = re.compile(rf"\A>\W{{0,8}}{re.escape(QUESTION_LABEL)}.*(?:\n>.*)*")
+
+
+@dataclass(frozen=True)
+class Answer:
+    file: str
+    title: str  # what follows the id on the heading's line: a title, or the answer itself
+    body: str
+
+    @property
+    def text(self) -> str:
+        return f"{self.title}\n{self.body}".strip()
+
+
+@dataclass
+class Found:
+    answers: dict[str, list[Answer]] = field(default_factory=dict)  # different ones, by question
+    unread: list[str] = field(default_factory=list)  # files that may hold answers, for a person
+
+
+def find_answers(work: Work, questions: Mapping[str, Question]) -> Found:
+    found = Found()
+    seen = set()
+    for file, content in sorted(work.files.items()):
+        path = PurePosixPath(file.lower())
+        sections = list(_sections(_blocks(path.suffix, content), questions))
+        meant_for_answers = "answer" in path.name and path.suffix != ".py" and content.strip()
+        if not sections and (path.suffix in DOCUMENT_SUFFIXES or meant_for_answers):
+            found.unread.append(file)
+        for id, title, body in sections:
+            title = _own_words(POINTS_NOTE.sub("", title), questions[id]).strip("*_#:. ")
+            answer = Answer(file, title, _own_words(body, questions[id]))
+            key = (id, *answer.text.split())
+            if re.search(r"[^\W_]", answer.text) and key not in seen:
+                seen.add(key)
+                found.answers.setdefault(id, []).append(answer)
+    return found
+
+
+def _blocks(suffix: str, content: bytes) -> list[str]:
+    """A notebook's text cells, or a text file as one block."""
+    if suffix == ".ipynb":
+        try:
+            return [cell.source for cell in read_cells(content) if cell.kind != "code"]
+        except ValueError:
+            return []  # the feedback on the code already says that it is broken
+    if suffix not in TEXT_SUFFIXES or len(content) > MAX_TEXT_BYTES:
+        return []
+    return [decode(content)]
+
+
+def _sections(
+    blocks: list[str], questions: Mapping[str, Question]
+) -> Iterator[tuple[str, str, str]]:
+    """Yield the id, the rest of the heading, and the text under it.
+
+    A section runs to the next id's heading, or to a notebook cell that opens another topic.
+    """
+    ids = {id.lower(): id for id in questions}
+    any_id = "|".join(map(re.escape, ids))
+    named = rf"[*_\s]{{0,8}}(?:(?:question|answer(?: to)?)\s)?({any_id})(?![^\W_]|\.\d)[*_]{{0,3}}"
+    marked = re.compile(rf"\s{{0,8}}(?:#{{1,6}}|<h\d>){named}(.*)", re.IGNORECASE)
+    plain = re.compile(rf"(?:[-+]|\d\d?\.)?{named}(\s*(?:[-–—:.,;()\t].*|\d.*)?$)", re.IGNORECASE)
+    cells = [COMMENT.sub("", block).lstrip("\ufeff\n").split("\n") for block in blocks]
+    # A line such as "W6: as above" is a heading only where W6 has no proper one.
+    proper = {m[1].lower() for lines in cells for line in lines if (m := marked.match(line))}
+
+    sections: list[tuple[str, str, list[str]]] = []
+    body: list[str] = []
+    depth = 0
+    for lines in cells:
+        if (topic := ANY_HEADING.match(lines[0])) and len(topic[1]) <= depth:
+            body = []
+        for line in lines:
+            heading = marked.match(line)
+            if not heading and (loose := plain.match(line)) and loose[1].lower() not in proper:
+                heading = loose
+            if heading:
+                body = []
+                depth = len(level[1]) if (level := ANY_HEADING.match(line)) else 6
+                title = re.sub(r"^[\s:.,;)*_]*(?:[-–—]\s)?|</h\d>", "", heading[2])
+                sections.append((ids[heading[1].lower()], title, body))
+            else:
+                body.append(line)
+        body.append("")
+    for id, title, lines in sections:
+        yield id, title, "\n".join(lines).strip()
+
+
+def _own_words(text: str, question: Question) -> str:
+    """The text without what the template put there, however an editor has wrapped it since."""
+    text, untouched = _without(PLACEHOLDER, text)
+    text, asked = _without(question.wording, text)
+    if not asked:
+        # The question has been reworded since the student's copy was made.
+        rest = QUOTED_QUESTION.sub("", text)
+        text = rest if untouched or rest.strip() else text
+    text = text.replace(f"**{QUESTION_LABEL}**", "", 1)
+    text = re.sub(r"(?m)^[ \t>*_=-]*$", "", text)  # quote marks and rules with nothing on them
+    return re.sub(r"\n{3,}", "\n\n", text).strip()
+
+
+def _without(known: str, text: str) -> tuple[str, int]:
+    words = re.findall(r"[^\W_]+", known)
+    if not words:
+        return text, 0
+    pattern = r"[\W_]{1,40}".join(map(re.escape, words))
+    return re.subn(rf"[*_]{{0,2}}{pattern}[.?!:)*_`]*", "", text, count=1, flags=re.IGNORECASE)
