@@ -49,6 +49,10 @@ class Question(Table):
     rubric: tuple[RubricItem, ...] = ()
 
     @property
+    def is_automatic(self) -> bool:
+        return bool(self.number or self.correct)
+
+    @property
     def wording(self) -> str:
         """All that students are asked: the prompt, then any choices."""
         choices = [f"- ({letter}) {text}" for letter, text in self.choices.items()]
@@ -82,7 +86,7 @@ class LateRule(Table):
     timezone: ZoneInfo
     grace_minutes: Points = 0
     percent_per_day: Annotated[Points, Field(le=100)]
-    max_days: int | None = Field(default=None, ge=0)
+    max_days: int | None = Field(default=None, ge=0)  # work that is later still earns nothing
 
 
 class Manifest(Table):

@@ -33,7 +33,7 @@ MAX_NOTES = 20
 class Allowance(NamedTuple):
     each: int
     total: int
-    count: int
+    files: int
 
 
 # Each kind has its own allowance, so that data can never crowd out code.
@@ -95,22 +95,35 @@ def clean_name(name: str) -> str:
     return "/".join(part for part in re.split(r"[/\\]", name) if part not in ("", ".", ".."))
 
 
-def list_folder(folder: Path, prefix: str = "") -> Iterator[Entry]:
-    waiting = [(str(folder), prefix)]
+def scan_folder(folder: str) -> Iterator[tuple[str, str, Entry | None]]:
+    """The path and name of each child that is not junk, with its entry unless it is a folder."""
+    with os.scandir(folder) as found:
+        children = sorted(found, key=lambda child: child.name)
+    for child in children:
+        name = clean_name(child.name.replace("\\", "_")) or "_"
+        if JUNK.search(name):
+            continue
+        if child.is_dir(follow_symlinks=False):
+            yield child.path, name, None
+        elif child.is_file(follow_symlinks=False):
+            yield child.path, name, Entry(name, child.stat().st_size, partial(_read, child.path))
+        else:
+            yield child.path, name, Entry(name, 0, None)
+
+
+def _read(path: str) -> bytes:
+    return Path(path).read_bytes()
+
+
+def list_folder(folder: Path) -> Iterator[Entry]:
+    waiting = [(str(folder), "")]
     while waiting:
         place, prefix = waiting.pop()
-        with os.scandir(place) as found:
-            children = sorted(found, key=lambda child: child.name)
-        for child in children:
-            name = prefix + (clean_name(child.name) or "_")
-            if JUNK.search(child.name):
-                continue
-            if child.is_dir(follow_symlinks=False):
-                waiting.append((child.path, f"{name}/"))
-            elif child.is_file(follow_symlinks=False):
-                yield Entry(name, child.stat().st_size, Path(child.path).read_bytes)
+        for path, name, entry in scan_folder(place):
+            if entry:
+                yield entry._replace(name=prefix + name)
             else:
-                yield Entry(name, 0, None)
+                waiting.append((path, f"{prefix}{name}/"))
 
 
 def list_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:

@@ -1,0 +1,68 @@
+"""`marginkit export`."""
+
+from pathlib import Path
+
+import click
+
+from marginkit.cli._class import count, folder_argument, say
+
+
+@click.command()
+@folder_argument
+@click.option(
+    "--format",
+    "system",
+    type=click.Choice(["canvas", "moodle", "csv"], case_sensitive=False),
+    required=True,
+    help="Fill in Canvas's gradebook or Moodle's worksheet, or write a plain CSV.",
+)
+@click.option(
+    "--sheet",
+    "--roster",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The sheet to fill in. Default: the roster that `grade` was given.",
+)
+@click.option("--column", help="The column to fill. Default: the assignment's title, or Grade.")
+@click.option("--leave-blank", is_flag=True, help="Leave out the scores that are not final.")
+@click.option(
+    "--output", "-o", type=click.Path(file_okay=False, path_type=Path), help="Default: DIR/export."
+)
+def command(
+    folder: Path,
+    system: str,
+    sheet: Path | None,
+    column: str | None,
+    leave_blank: bool,
+    output: Path | None,
+) -> None:
+    """Write the grades for upload, and pack the feedback for return.
+
+    DIR is the folder that `marginkit grade -o` wrote. Nothing is exported while marks are
+    pending or grader errors stand, unless you pass --leave-blank.
+
+    \b
+    Example:
+      marginkit export grades --format canvas --sheet canvas.csv
+    """
+    from marginkit.gradebook.changes import open_graded
+    from marginkit.gradebook.export import export
+    from marginkit.gradebook.grades import Grades
+    from marginkit.intake.roster import read_roster
+    from marginkit.pages.publish import publish
+    from marginkit.pages.render import feedback_page
+
+    with open_graded(folder) as book:
+        publish(book)
+        done = export(
+            Grades(book),
+            system,
+            output or folder / "export",
+            feedback_page,
+            sheet=read_roster(sheet) if sheet else None,
+            column=column,
+            leave_blank=leave_blank,
+        )
+    for remark in done.remarks:
+        say(remark)
+    say(f"Wrote {count(done.filled, 'score')} to {done.upload}")
+    say(f"Packed their feedback in {done.feedback}")

@@ -1,0 +1,120 @@
+"""The class at a glance: what needs a person, and how each task went."""
+
+import statistics
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from marginkit.gradebook.grades import Grade, Grades
+
+
+class Row(NamedTuple):
+    student: str
+    name: str
+    status: str
+    score: float | None
+    passed: int
+    pending: int
+    late_days: int
+    diagnoses: str
+
+
+@dataclass
+class Mistake:
+    task: str
+    id: str
+    hint: str
+    count: int = 0
+
+
+@dataclass
+class Overview:
+    title: str
+    max_score: float
+    system: str
+    functions: dict[str, str]  # by task
+    notices: list[str]
+    missing: list[str]
+    unmatched: dict[str, str]
+    rows: list[Row] = field(default_factory=list)
+    errors: dict[str, str] = field(default_factory=dict)
+    unreadable: dict[str, str] = field(default_factory=dict)
+    warnings: list[tuple[str, str]] = field(default_factory=list)
+    pending: Counter[str] = field(default_factory=Counter)  # by question
+    outcomes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    mistakes: dict[tuple[str, str], Mistake] = field(default_factory=dict)
+    protections: Counter[str] = field(default_factory=Counter)
+    late_rule: bool = False
+    untimed: int = 0
+
+    @classmethod
+    def start(cls, grades: Grades) -> "Overview":
+        manifest = grades.manifest
+        return cls(
+            title=manifest.title,
+            max_score=manifest.max_score,
+            system=grades.book.get("system"),
+            functions={id: task.function for id, task in manifest.scored_tasks.items()},
+            notices=grades.book.get("notices"),
+            missing=[str(person) for person in grades.matches.missing],
+            unmatched=grades.matches.unmatched,
+            late_rule=manifest.late is not None,
+        )
+
+    def add(self, grade: Grade) -> None:
+        if grade.status == "grader_error":
+            self.errors[grade.student] = grade.message
+        elif grade.status == "unreadable":
+            self.unreadable[grade.student] = grade.message
+        else:
+            self.protections[", ".join(grade.protections) or "none"] += 1
+        self.warnings += [(grade.student, warning) for warning in grade.warnings]
+        self.pending.update(grade.pending)
+        self.untimed += grade.lateness is not None and grade.lateness.submitted_at is None
+        for task in grade.tasks:
+            self.outcomes[task.id][task.status] += 1
+            if task.diagnosis:
+                mistake = Mistake(task.id, task.diagnosis, task.hint or "")
+                self.mistakes.setdefault((task.id, task.diagnosis), mistake).count += 1
+        row = Row(
+            student=grade.student,
+            name=grade.name,
+            status=grade.status,
+            score=grade.score,
+            passed=sum(task.status == "passed" for task in grade.tasks),
+            pending=len(grade.pending),
+            late_days=grade.lateness.days if grade.lateness else 0,
+            diagnoses=", ".join(task.diagnosis for task in grade.tasks if task.diagnosis),
+        )
+        self.rows.append(row)
+
+    @property
+    def scores(self) -> list[float]:
+        return [row.score for row in self.rows if row.score is not None]
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.scores or [0])
+
+    @property
+    def mean(self) -> float:
+        return statistics.fmean(self.scores or [0])
+
+    @property
+    def histogram(self) -> list[int]:
+        """How many scores lie in each tenth of full marks, and then at full marks or above."""
+        tenths = Counter(min(10, int(10 * s / (self.max_score or 1))) for s in self.scores)
+        return [tenths[tenth] for tenth in range(11)]
+
+    @property
+    def commonest_mistakes(self) -> list[Mistake]:
+        return sorted(self.mistakes.values(), key=lambda mistake: (-mistake.count, mistake.task))
+
+    @property
+    def time_notice(self) -> str | None:
+        if not self.untimed:
+            return None
+        return (
+            f"The download gives no hand-in time for {self.untimed} of {len(self.rows)} "
+            "submissions, so the late rule was not applied to them."
+        )
