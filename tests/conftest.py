@@ -15,3 +15,14 @@ def browser():
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update"]
         yield playwright.chromium.launch(executable_path=path, args=quiet)
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch):
+    from classroom import Course
+
+    course = Course(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("marginkit.gradebook.run.grade_all", course.grade_all)
+    monkeypatch.setattr("marginkit.gradebook.run.fingerprint", lambda _: course.fingerprint)
+    return course

@@ -87,7 +87,7 @@ def _row(question: Question, answer: QuestionResult, grade: Grade) -> list[str]:
         notes.append(f"The answer has changed since it was given {points(answer.score)}.")
     elif mark := answer.mark:
         ticks = ["y" if item.id in mark.earned else "n" for item in question.rubric]
-        marks = [*ticks, points(mark.adjust) if mark.adjust or not ticks else "", mark.comment]
+        marks = [*ticks, f"{mark.adjust:.15g}" if mark.adjust or not ticks else "", mark.comment]
     if len(answer.text) > CELL_LIMIT:
         notes.append(f"Only the first {CELL_LIMIT:,} characters fit in the cell.")
     shown = [answer.text[:CELL_LIMIT], " ".join(notes).strip()]
