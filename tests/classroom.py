@@ -24,7 +24,10 @@ points = 96
 [questions.W1]
 prompt = "Why?"
 points = 4
-rubric = [{ id = "a", points = 1, text = "Says what." }, { id = "b", points = 3, text = "Says why." }]
+rubric = [
+    { id = "a", points = 1, text = "Says what." },
+    { id = "b", points = 3, text = "Says why." },
+]
 """
 LATE_RULE = """
 [late]

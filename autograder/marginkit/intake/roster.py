@@ -153,7 +153,7 @@ def _id_key(value: str) -> str:
 def _name_key(name: str) -> str:
     """The same for "Lovelace, Ada", "Ada Lovelace" and "ada_lovelace"."""
     last, _, first = unicodedata.normalize("NFKC", name).casefold().partition(",")
-    return " ".join(re.split(r"[\s_.-]+", f"{first} {last}".strip()))
+    return " ".join(re.split(r"[\s_.'’–-]+", f"{first} {last}".strip()))
 
 
 def _moodle_time(text: str) -> datetime | None:

@@ -110,8 +110,17 @@ def _below_header(name: str, rows: Rows, is_header: Callable[[list[str]], bool])
     if not candidates:
         return None
     at, header = max(candidates, key=lambda candidate: len(candidate[1]))  # a title is narrower
-    below = {n: row + [""] * (len(header) - len(row)) for n, row in filled[at:] if row != header}
+    below = {
+        number: row + [""] * (len(header) - len(row))
+        for number, row in filled[at:]
+        if row != header and not _is_footer(row)
+    }
     return Sheet(name=name, header=header, rows=below)
+
+
+def _is_footer(row: list[str]) -> bool:
+    """A rule or a sum that someone has put under the table."""
+    return next(filter(None, map(title_key, row)), "") in ("", "total", "average")
 
 
 def _trimmed(row: list[str]) -> list[str]:
