@@ -1,0 +1,106 @@
+"""Bringing the generated files up to date: student/, and the numeric answers in solutions/."""
+
+import hashlib
+import itertools
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from marginkit.assignment.layout import Assignment
+from marginkit.authoring.handout import student_files
+from marginkit.authoring.html_page import same_page
+from marginkit.checking.answer_key import KEY_FILE, AnswerKey, answer_key, stored_key
+
+LEDGER = ".generated.json"  # the hash of each file in student/, as the last build left it
+MODEL_ANSWERS = "answers.md"
+COMPUTED = re.compile(rb"(<!-- computed: (\S+) -->)-?\d+(?:\.\d+)?(?:e-?\d+)?")
+
+
+@dataclass
+class Changes:
+    writes: dict[Path, bytes] = field(default_factory=dict)
+    removals: list[Path] = field(default_factory=list)
+    edited: list[Path] = field(default_factory=list)  # those of the above that no build made
+
+
+def drift(assignment: Assignment) -> list[Path]:
+    """The generated files that are out of date. Nothing is computed, and nothing is written."""
+    changes = _student_changes(assignment)
+    key = stored_key(assignment)
+    answers = list(_answer_writes(assignment, key)) if key else [assignment.solutions / KEY_FILE]
+    return [*changes.writes, *changes.removals, *answers]
+
+
+def build(assignment: Assignment) -> list[str]:
+    """Update the generated files, and return a line about each change."""
+    changes = _student_changes(assignment)
+    changes.writes |= _answer_writes(assignment, answer_key(assignment))
+
+    def shown(path: Path) -> str:
+        return path.relative_to(assignment.root).as_posix()
+
+    lines = []
+    for path in changes.edited:
+        names = (path.with_name(f"{path.name}.edited-{n}") for n in itertools.count(1))
+        kept = path.rename(next(name for name in names if not name.exists()))
+        lines.append(f"kept     {shown(kept)}: it was changed by hand. Make edits in solutions/.")
+    for path in changes.removals:
+        path.unlink(missing_ok=True)
+        lines.append(f"removed  {shown(path)}")
+    for path, content in changes.writes.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        lines.append(f"wrote    {shown(path)}")
+    return lines
+
+
+def _student_changes(assignment: Assignment) -> Changes:
+    folder, wanted, changes = assignment.root / "student", student_files(assignment), Changes()
+    present = {p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file()}
+    try:
+        made: dict[str, str] = dict(json.loads((folder / LEDGER).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        made = {}  # then every file that differs counts as someone's own
+
+    for name in sorted({*wanted, *made.keys() & present}):
+        path, new = folder / name, wanted.get(name)
+        old = _unix_lines(path.read_bytes()) if name in present else None
+        if old is not None and new is not None and (old == _unix_lines(new) or same_page(old, new)):
+            wanted[name] = old
+            continue
+        if old is not None and _hash(old) != made.get(name):
+            changes.edited.append(path)
+        if new is None:
+            changes.removals.append(path)
+        else:
+            changes.writes[path] = new
+    if (ledger := {name: _hash(wanted[name]) for name in sorted(wanted)}) != made:
+        changes.writes[folder / LEDGER] = (json.dumps(ledger, indent=2) + "\n").encode()
+    return changes
+
+
+def _answer_writes(assignment: Assignment, key: AnswerKey) -> dict[Path, bytes]:
+    """The key, and the model answers with each number after `<!-- computed: ID -->` renewed."""
+
+    def renewed(match: re.Match[bytes]) -> bytes:
+        values = key.accepted.get(match[2].decode())
+        return match[1] + f"{values[0]:.10g}".encode() if values else match[0]
+
+    writes = {}
+    if key != stored_key(assignment):
+        writes[assignment.solutions / KEY_FILE] = (key.model_dump_json(indent=2) + "\n").encode()
+    if (path := assignment.solutions / MODEL_ANSWERS).is_file():
+        old = path.read_bytes()
+        if (new := COMPUTED.sub(renewed, old)) != old:
+            writes[path] = new
+    return writes
+
+
+def _unix_lines(content: bytes) -> bytes:
+    """Git may change the line endings of text on checkout."""
+    return content if b"\0" in content else content.replace(b"\r\n", b"\n")
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(_unix_lines(content)).hexdigest()[:16]

@@ -1,0 +1,59 @@
+"""Everything in student/, built from solutions/ and the manifest."""
+
+from marginkit.assignment.layout import Assignment
+from marginkit.assignment.manifest import Manifest
+from marginkit.authoring.html_page import render_page
+from marginkit.authoring.notebook import to_notebook
+from marginkit.authoring.prose import SOURCE_FOLDER, answer_slot, render
+from marginkit.authoring.templates import template_files
+from marginkit.errors import UserError
+from marginkit.intake.answers import find_answers
+from marginkit.intake.work import Work
+
+HANDOUT_SOURCE = "handout.md.jinja"
+NOTEBOOK_SOURCE = "experiments.md.jinja"
+
+
+def student_files(assignment: Assignment) -> dict[str, bytes]:
+    """The content of each file in student/, by its relative POSIX path."""
+    manifest, sources = assignment.manifest, assignment.solutions / SOURCE_FOLDER
+    _check_manifest(assignment)
+    texts = template_files(assignment)
+    handout, pictures = render(assignment, HANDOUT_SOURCE)
+    texts["README.md"] = handout
+    texts["handout.html"] = render_page(manifest.title, handout, pictures)
+    if (sources / NOTEBOOK_SOURCE).is_file():
+        texts["experiments.ipynb"] = to_notebook(render(assignment, NOTEBOOK_SOURCE)[0])
+    if manifest.scored_questions:
+        texts["answers.md"] = _answers_template(manifest)
+    files = {name: text.encode() for name, text in texts.items()} | pictures
+    for id, answers in find_answers(Work(files), manifest.questions).answers.items():
+        raise UserError(
+            f"A heading in {answers[0].file} starts with {id}, so the text under it would be taken "
+            f"for every student's answer. Reword that heading in {sources}."
+        )
+    return files
+
+
+def _answers_template(manifest: Manifest) -> str:
+    opening = (
+        f"# {manifest.title}: written answers\n\n"
+        "Keep the headings, and write under each one. Where a number is asked for, give just one."
+    )
+    slots = [answer_slot(id, question, "##") for id, question in manifest.scored_questions.items()]
+    return "\n\n".join([opening, *slots]) + "\n"
+
+
+def _check_manifest(assignment: Assignment) -> None:
+    """Slips that only the staff's copy can show: the handout's has no rubrics to add up."""
+    for name, spec in assignment.manifest.data.items():
+        for key, file in (("file", spec.file), ("test_file", spec.test_file)):
+            if file and not (assignment.root / file).is_file():
+                raise UserError(f"data.{name}.{key}: there is no file {assignment.root / file}")
+    for id, question in assignment.manifest.scored_questions.items():
+        offered = sum(item.points for item in question.rubric if item.points > 0)
+        if offered and offered < question.points - 1e-9:
+            raise UserError(
+                f"questions.{id}.rubric: its items add up to {offered:g}, so nobody could earn "
+                f"the question's {question.points:g} points."
+            )

@@ -1,0 +1,78 @@
+"""The handout as one offline page, with its formulas in MathML and its pictures inside it."""
+
+import base64
+import hashlib
+import mimetypes
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import jinja2
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from mdit_py_plugins.anchors import anchors_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from marginkit.errors import UserError
+
+PAGE = Path(__file__).with_name("handout.html.jinja")
+STAMP = re.compile(rb"(.*)<!-- made from (\w+), as (\w+) -->\n", re.DOTALL)
+ARGUMENTS = {"mfrac": 2, "mroot": 2, "msub": 2, "msup": 2, "msubsup": 3, "munderover": 3}
+
+
+def render_page(title: str, markdown: str, pictures: Mapping[str, bytes]) -> str:
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser.use(anchors_plugin, max_level=3)
+    parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, renderer=_mathml)
+    tokens = parser.parse(markdown)
+    for image in (c for token in tokens for c in token.children or () if c.type == "image"):
+        if (name := str(image.attrs["src"])) not in pictures:
+            raise UserError(f"The handout must show {name} with handout.picture(), to hand it out.")
+        content = base64.b64encode(pictures[name]).decode()
+        image.attrs["src"] = f"data:{mimetypes.guess_type(name)[0]};base64,{content}"
+    contents = [
+        (token.attrs["id"], tokens[position + 1].content)
+        for position, token in enumerate(tokens)
+        if token.type == "heading_open" and token.tag == "h2"
+    ]
+    frame = PAGE.read_text(encoding="utf-8")
+    page = jinja2.Template(frame, autoescape=True, keep_trailing_newline=True).render(
+        title=title, contents=contents, body=parser.renderer.render(tokens, parser.options, {})
+    )
+    inputs = _hash(f"{title}\n{markdown}\n{frame}".encode(), *pictures.values())
+    return f"{page}<!-- made from {inputs}, as {_hash(page.encode())} -->\n"
+
+
+def same_page(old: bytes, new: bytes) -> bool:
+    """Whether `old` is an unedited page with the inputs of `new`.
+
+    Two versions of the libraries may write the same page differently, and that is not drift.
+    """
+    was, now = STAMP.fullmatch(old), STAMP.fullmatch(new)
+    return bool(was and now and was[2] == now[2] and was[3].decode() == _hash(was[1]))
+
+
+def _mathml(latex: str, options: dict[str, Any]) -> str:
+    """Convert a formula. Of what it does not know, latex2mathml makes nonsense without a word."""
+    try:
+        mathml = convert(latex, display="block" if options["display_mode"] else "inline")
+        root = ElementTree.fromstring(mathml)
+    except Exception as error:  # its own exceptions have no common base
+        raise _unreadable(latex, f"it is malformed ({type(error).__name__})") from None
+    if unknown := re.search(r"\\\w+|&", "".join(root.itertext())):
+        raise _unreadable(latex, f"{unknown[0]} is not supported there")
+    if environment := re.search(r"\\begin\{(?!cases|array|[pbvV]?matrix)(.*?)\}", latex):
+        raise _unreadable(latex, f"{environment[1]} is not supported; write one formula a line")
+    if any(len(e) != ARGUMENTS.get(e.tag.rpartition("}")[2], len(e)) for e in root.iter()):
+        raise _unreadable(latex, "a command lacks an argument")
+    return mathml
+
+
+def _unreadable(latex: str, reason: str) -> UserError:
+    return UserError(f"The handout's formula {latex.strip()} cannot be shown: {reason}.")
+
+
+def _hash(*contents: bytes) -> str:
+    return hashlib.sha256(b"".join(contents)).hexdigest()[:16]

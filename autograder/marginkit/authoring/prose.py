@@ -1,0 +1,150 @@
+"""Filling in the Markdown sources in solutions/handout/ from the manifest.
+
+The public methods and attributes of `Handout` are what a source can use, as `handout.NAME`.
+"""
+
+import ast
+import re
+import runpy
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+import jinja2
+
+from marginkit.assignment.layout import Assignment
+from marginkit.assignment.manifest import Question, Task
+from marginkit.authoring.sources import Source
+from marginkit.authoring.templates import callable_helpers, worth
+from marginkit.errors import UserError
+from marginkit.intake.answers import PLACEHOLDER, QUESTION_LABEL
+
+SOURCE_FOLDER = "handout"
+
+
+def render(assignment: Assignment, name: str) -> tuple[str, dict[str, bytes]]:
+    """One source's Markdown, and the pictures that it shows."""
+    handout = Handout(assignment)
+    folder = assignment.solutions / SOURCE_FOLDER
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(folder, encoding="utf-8-sig"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["number"] = _number
+    environment.globals |= {"handout": handout, "manifest": assignment.manifest}
+    try:
+        text = environment.get_template(name).render()
+    except jinja2.TemplateNotFound as error:
+        raise UserError(f"{folder} has no {error.name}.") from None
+    except (jinja2.TemplateError, UnicodeDecodeError, TypeError) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        places = [f"{f.filename}, line {f.lineno}" for f in frames if f.filename.endswith(".jinja")]
+        raise UserError(f"{places[-1] if places else folder / name}: {error}") from None
+    # Blocks that come to nothing leave blank lines behind. Those in code are the author's own.
+    text = re.sub(r"(?ms)(^```.*?^```$)|\n{3,}", lambda match: match[1] or "\n\n", text)
+    return text.strip() + "\n", handout.pictures
+
+
+def answer_slot(id: str, question: Question, hashes: str) -> str:
+    """A question with room for its answer, in the form that intake.answers reads back."""
+    return f"{hashes} {id} ({_terms(question)})\n\n{_quoted(question)}\n\n*{PLACEHOLDER}*"
+
+
+class Handout:
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._manifest = assignment.manifest
+        self._shown: set[str] = set()
+        self.pictures: dict[str, bytes] = {}
+        self.parts: dict[str, dict[str, Task]] = {}  # the tasks that are set, by part
+        for id, task in self._manifest.tasks.items():
+            if task.mode != "omitted":
+                self.parts.setdefault(id.partition(".")[0], {})[id] = task
+        order = [*self._manifest.parts, *self.parts]
+        self.parts = {part: self.parts[part] for part in order if part in self.parts}
+
+    def has(self, *ids: str) -> bool:
+        """Whether every one of these tasks and questions is set."""
+        tasks = {id for part in self.parts.values() for id in part}
+        return set(ids) <= tasks | set(self._manifest.scored_questions)
+
+    def constants(self, path: str) -> dict[str, Any]:
+        """The values in one of the assignment's small Python files, such as its tolerances."""
+        return runpy.run_path(str(self._assignment.root / path))
+
+    def points(self, items: dict[str, Task] | dict[str, Question], mode: str) -> float:
+        return sum(item.points for item in items.values() if item.mode == mode)
+
+    def picture(self, name: str, description: str) -> str:
+        path = self._assignment.solutions / SOURCE_FOLDER / "pictures" / name
+        if not path.is_file():
+            raise UserError(f"The handout shows a picture that is not there: {path}")
+        self.pictures[f"pictures/{name}"] = path.read_bytes()
+        return f"![{description}](pictures/{name})"
+
+    def task(self, id: str, caller: Callable[[], str] = str) -> str:
+        """A task's terms and contract, then the body of the `call` block if it is to be written."""
+        if not self.has(id):
+            return ""
+        self._shown.add(id)
+        task = self._manifest.tasks[id]
+        function = Source(self._assignment.solutions / task.file).functions[task.function]
+        for argument in ast.walk(function.args):
+            if isinstance(argument, ast.arg):
+                argument.annotation = None
+        terms = f"`{task.function}({ast.unparse(function.args)})` in `{task.file}`."
+        contract = _as_text(ast.get_docstring(function) or "")
+        notes = "This one is written for you: read it, and use it."
+        if task.mode != "given":
+            notes = caller()
+            if helpers := callable_helpers(self._manifest, task):
+                terms += f" May call {', '.join(f'`{h.function}`' for h in helpers)}."
+        heading = f"### Task {id}: {task.function} ({worth(task.points, task.mode)})"
+        return "\n" + "\n\n".join([heading, terms, contract, notes]) + "\n\n"
+
+    def other_tasks(self, part: str) -> str:
+        """The tasks of a part that the text has not placed, as their docstrings describe them."""
+        return "".join(self.task(id) for id in self.parts[part] if id not in self._shown)
+
+    def question(self, id: str, slot: bool = False) -> str:
+        """A question to read, or with `slot` one to answer on the spot."""
+        if not self.has(id):
+            return ""
+        self._shown.add(id)
+        question = self._manifest.questions[id]
+        if slot:
+            return f"\n{answer_slot(id, question, '###')}\n\n"
+        heading = f"### Written answer {id} ({_terms(question)})"
+        return f"\n{heading}\n\n{_as_text(question.wording)}\n\n"
+
+    def other_questions(self) -> list[str]:
+        return [id for id in self._manifest.scored_questions if id not in self._shown]
+
+
+def _terms(question: Question) -> str:
+    terms = [
+        worth(question.points, question.mode),
+        question.data and f"data: {question.data}",
+        question.number and "one number",
+        question.choices and "one letter",
+        question.max_words and f"at most {question.max_words} words",
+    ]
+    return "; ".join(term for term in terms if isinstance(term, str))
+
+
+def _quoted(question: Question) -> str:
+    lines = f"**{QUESTION_LABEL}** {_as_text(question.wording)}".split("\n")
+    return "\n".join(f"> {line}".rstrip() for line in lines)
+
+
+def _as_text(text: str) -> str:
+    """Escape what Markdown would take for emphasis, a formula or a tag, outside `code`."""
+    special = r"(`[^`]*`)|((?<=\S)\*|\*(?=\S)|\$|<(?=\w)|(?<!\w)_)"
+    return re.sub(special, lambda match: match[1] or f"\\{match[2]}", text)
+
+
+def _number(value: float) -> str:
+    """2, 0.05, 1e-5 or 160,000."""
+    return f"{value:,g}".replace("e-0", "e-")

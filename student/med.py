@@ -1,0 +1,45 @@
+"""Part 5: minimum Euclidean distance (MED) classifiers, which keep one prototype per class."""
+
+import numpy as np
+
+from records import Array
+
+
+# Task 5.1 (2 points). Check it with: python -m marginkit check 5.1
+def fit_med(X: Array, y: Array) -> Array:
+    """Return the two prototypes: the mean of class +1, then the mean of class -1.
+
+    X is (n, d) and y is (n,). The result is (2, d).
+    """
+    raise NotImplementedError("Task 5.1: write this function")
+
+
+# Task 5.2 (2 points). Check it with: python -m marginkit check 5.2
+def med_predict(prototypes: Array, X: Array) -> Array:
+    """Give each row the class of the prototype at the smaller Euclidean distance. A tie is +1.
+
+    prototypes is (2, d), with class +1 first, and X is (n, d). The result is (n,), with values
+    -1 and +1.
+    """
+    raise NotImplementedError("Task 5.2: write this function")
+
+
+# Task 5.3 (2 points). Check it with: python -m marginkit check 5.3
+def best_pair(X: Array, y: Array, pairs: Array) -> tuple[int, float]:
+    """Try each pair of rows as prototypes, and return (index into pairs, error rate) of any best.
+
+    pairs is (q, 2): the index of a +1 row, then of a -1 row. A pair's error rate is measured on
+    the other n - 2 rows. Duplicates of its two rows still count, and the rate is 0 where no row is
+    left.
+    """
+    raise NotImplementedError("Task 5.3: write this function")
+
+
+# Task 5.4 (2 points). Check it with: python -m marginkit check 5.4
+def fit_selected_linear(X: Array, y: Array, q: int, rng: np.random.Generator) -> Array:
+    """Draw q pairs of a +1 row and a -1 row, each uniformly with rng, and keep the best pair.
+
+    X is (n, d) and y is (n,). The result is that pair's two rows, (2, d), with class +1 first.
+    Pairs may repeat, and q may exceed the size of either class.
+    """
+    raise NotImplementedError("Task 5.4: write this function")
