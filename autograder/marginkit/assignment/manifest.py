@@ -64,6 +64,8 @@ class DataSet(Table):
     test_file: str | None = None
     label: str | int | None = None
     drop: tuple[str | int, ...] = ()
+    label_file: str | None = None  # where the labels are kept apart from the features
+    test_label_file: str | None = None
 
 
 class Code(Table):

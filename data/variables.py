@@ -1,0 +1,86 @@
+"""The variables in a MAT file (v4 to v7.3) or in Octave's text format, as arrays by name."""
+
+import math
+import re
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from data.dataset import Unreadable, check_size, quoted
+from records import Array
+
+OCTAVE_VARIABLE = re.compile(r"^[#%] name: *(\S+) *\n[#%] type: *(.*?) *$", re.MULTILINE)
+SAVE_AGAIN = "Save the data again with `save -v7 data.mat X y`."
+
+
+def read_mat(path: Path) -> dict[str, Array]:
+    from pymatreader import read_mat as read  # it brings HDF5, which is slow to import
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            _check_declared_sizes(path)
+            return _arrays(read(path))
+    except Unreadable:
+        raise
+    except Exception as error:  # a damaged file can raise nearly anything
+        raise Unreadable(f"it is not a readable MAT file ({error}). {SAVE_AGAIN}") from None
+
+
+def is_octave(text: str) -> bool:
+    return bool(OCTAVE_VARIABLE.search(text[:1000]))
+
+
+def read_octave(text: str) -> dict[str, Array]:
+    variables = {}
+    parts = OCTAVE_VARIABLE.split(text)[1:]
+    for name, kind, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        if kind in ("scalar", "bool", "string", "sq_string"):
+            continue
+        shape = re.findall(r"^[#%] (?:rows|columns): *(\d+)", body, re.MULTILINE)
+        try:
+            if kind != "matrix" or len(shape) != 2:
+                raise ValueError(f"its type is {quoted(kind)}, not a plain matrix")
+            cells = re.sub(r"[#%].*", "", body).replace("NA", "nan").split()
+            variables[name] = np.array(cells, dtype=float).reshape(*map(int, shape)).squeeze()
+        except ValueError as error:
+            raise Unreadable(
+                f"Octave's variable {name} is unreadable: {error}. {SAVE_AGAIN}"
+            ) from None
+    return _arrays(variables)
+
+
+def _check_declared_sizes(path: Path) -> None:
+    """A small compressed file can hold a vast matrix."""
+    import h5py
+    from scipy.io import whosmat
+
+    shapes: list[Any]
+    if h5py.is_hdf5(path):
+        with h5py.File(path) as file:
+            shapes = [getattr(item, "shape", ())[::-1] for item in file.values()]
+    else:
+        shapes = [shape for _, shape, _ in whosmat(path)]
+    for rows, *others in filter(None, shapes):
+        check_size(rows, math.prod(others))
+
+
+def _arrays(variables: dict[str, Any]) -> dict[str, Array]:
+    """The vectors and matrices of numbers or of words, with those inside structs."""
+    arrays: dict[str, Array] = {}
+    for name, value in variables.items():
+        if name.startswith("__"):
+            continue
+        if isinstance(value, dict):
+            arrays |= {f"{name}.{field}": array for field, array in _arrays(value).items()}
+            continue
+        if hasattr(value, "toarray"):
+            check_size(*value.shape)
+            value = value.toarray()
+        if isinstance(value, list) and value and all(np.isscalar(item) for item in value):
+            value = np.array(value)
+        if isinstance(value, np.ndarray) and value.size > 1 and value.dtype.kind in "biufU":
+            # Integers become floats at once: MATLAB stores them in types that wrap around.
+            arrays[name] = value if value.dtype.kind == "U" else value.astype(float)
+    return arrays
