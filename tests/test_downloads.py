@@ -136,6 +136,11 @@ def test_one_students_work_is_a_class_of_one(course, path):
     assert list(course.scores.values()) == [10]
 
 
+def test_a_stray_task_file_does_not_make_a_class_one_student(course):
+    course.grade({"ada/hw.py": code(10), "bo/hw.py": code(20), "stumps.py": code(30)})
+    assert course.scores == {"ada": 10, "bo": 20, "stumps": 30}
+
+
 def test_a_class_of_one_keeps_the_students_name(course):
     course.grade({"ada/hw/part1.py": code(10), "ada/hw/part2.py": code(20)})
     assert course.scores == {"ada": 30}

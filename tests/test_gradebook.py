@@ -44,6 +44,18 @@ def test_renaming_a_file_regrades_it(course):
     assert "1 graded" in course.grade({"ada.zip": zipped({"stumps.py": code(1)})})
 
 
+def test_an_unconfined_result_is_not_reused_by_a_confined_run(course):
+    course.grade(CLASS, "--unconfined")
+    assert "2 graded" in course.grade()
+
+
+def test_another_assignment_does_not_inherit_the_gradebook(course):
+    course.grade(CLASS)
+    other = course.manifest.read_text().replace("Homework 3", "Homework 4")
+    write_tree(course.folder, {"next/assignment.toml": other})
+    assert "holds the grades of Homework 3" in course.grade(None, "--assignment", "next", status=1)
+
+
 def test_a_preview_writes_nothing(course):
     course.grade(CLASS, "--preview")
     assert not course.out.exists()

@@ -60,7 +60,8 @@ def grade_class(
         open_download(path, expected, ours) as download,
         scratch_copy(output) if preview else open_gradebook(output, create=True) as book,
     ):
-        recorder = _Recorder(book, assignment, download, progress)
+        _refuse_another_assignment(book, assignment)
+        recorder = _Recorder(book, assignment, download, progress, confinement == "off")
         results = grade_all(
             assignment,
             recorder.changed_works(),
@@ -77,6 +78,15 @@ def grade_class(
             return recorder.finish()
 
 
+def _refuse_another_assignment(book: Gradebook, assignment: Assignment) -> None:
+    """An assignment may be moved or retitled. One that is both would inherit another's marks."""
+    moved = book.get("assignment") not in (None, str(assignment.root))
+    if moved and book.manifest.title != assignment.manifest.title:
+        raise UserError(
+            f"{book.folder} holds the grades of {book.manifest.title}. Give -o another folder."
+        )
+
+
 class _Waiting(NamedTuple):
     """What is recorded with a result, kept while its submission is being graded."""
 
@@ -88,11 +98,17 @@ class _Waiting(NamedTuple):
 
 class _Recorder:
     def __init__(
-        self, book: Gradebook, assignment: Assignment, download: Download, progress: Progress
+        self,
+        book: Gradebook,
+        assignment: Assignment,
+        download: Download,
+        progress: Progress,
+        unconfined: bool,
     ) -> None:
         self.book, self.assignment, self.download = book, assignment, download
         self.progress, self.run = progress, Run(download.system)
         self.fingerprint = fingerprint(assignment)
+        self.unconfined = unconfined  # such code could have cheated, so a confined run redoes it
         self.questions_key = _questions_key(assignment)
         self.submissions = _named_as_before(book, download.submissions)
         self.waiting: dict[str, _Waiting] = {}
@@ -107,7 +123,7 @@ class _Recorder:
                 self.run.new.add(student)
             try:
                 work = archives.gather(submission.entries())
-                code_key = _key(self.fingerprint, _work_key(work))
+                code_key = _key(self.fingerprint, self.unconfined, _work_key(work))
                 answers_key = _key(code_key, self.questions_key)
                 if old and old["answers_key"] == answers_key:
                     answers = old["answers"]

@@ -3,13 +3,15 @@
 import os
 import re
 import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from zipfile import BadZipFile
 
 from marginkit.errors import UserError
-from marginkit.intake.archives import ARCHIVE, CODE
+from marginkit.intake.archives import ARCHIVE, CODE, Refused
 from marginkit.intake.listing import Item, open_item
 from marginkit.intake.submission import Download, Origin, Submission
 from marginkit.intake.systems import SYSTEMS
@@ -28,7 +30,10 @@ def open_download(
     """
     with ExitStack() as stack:
         top = open_item(path.resolve(), {str(own.resolve()) for own in ours}, stack)
-        download = _recognise(top, expected, packed=path.is_file())
+        try:
+            download = _recognise(top, expected, packed=path.is_file())
+        except (Refused, BadZipFile, zlib.error) as error:  # in a receipt or an index
+            raise UserError(f"{path} cannot be read ({error}). Download it again.") from None
         if not download.submissions:
             raise UserError(" ".join([f"{path} holds no submissions.", *download.notices[:3]]))
         yield download
@@ -49,7 +54,7 @@ def _recognise(top: Item, expected: Collection[str], packed: bool) -> Download:
     if items is outer or _is_one_student(items, expected, packed):
         return _from_entries(outer)
     # Zipping a folder wraps it. On disk, a lone folder is a student unless it holds several.
-    if not packed and sum(_is_bundle(item, expected) for item in items) < 2:
+    if not packed and sum(_is_bundle(item, (*expected, ".ipynb")) for item in items) < 2:
         return _from_entries(outer)
     return _from_entries([*items, *filter(_is_stray, outer)])
 
@@ -120,16 +125,15 @@ def _is_one_student(items: list[Item], expected: Collection[str], packed: bool) 
     scripts = [item for item in items if item.name.lower().endswith(CODE) and item not in loose]
     if not loose and not (packed and len(scripts) == 1):
         return False
-    bundles = sum(_is_bundle(item, expected) for item in items)
+    bundles = sum(_is_bundle(item, CODE) for item in items)
     return len(loose) >= len(scripts) + bundles if loose else not bundles
 
 
-def _is_bundle(item: Item, expected: Collection[str]) -> bool:
-    """Whether an item could be a whole submission with several files."""
+def _is_bundle(item: Item, endings: tuple[str, ...]) -> bool:
+    """Whether an item is an archive, or a folder with such a file."""
     if item.file:
         return bool(ARCHIVE.search(item.name))
-    names = (entry.name.rpartition("/")[2] for entry in item.entries())
-    return any(name in expected or name.endswith(".ipynb") for name in names)
+    return any(entry.name.endswith(endings) for entry in item.entries())
 
 
 def _may_hold_code(item: Item) -> bool:
