@@ -16,7 +16,8 @@ from reports.surface import Surface, sample
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes differ too, for print.
 BLUE, ORANGE, GREEN, PURPLE, INK = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#1c2430"
-DIVERGING = LinearSegmentedColormap.from_list("classes", ["#f0a468", "#ffffff", "#6fb3de"])
+SHADES = ("#f0a468", "#ffffff", "#6fb3de")
+DIVERGING = LinearSegmentedColormap.from_list("classes", SHADES)
 MOST_POINTS = 2000
 
 
@@ -70,8 +71,7 @@ def boundary(
             ax.figure.colorbar(shading, ax=ax, label=scale.label, ticks=ticks)
     points(X, y, ax=ax)
     if support_vectors is not None:
-        rings = np.asarray(support_vectors).T
-        ax.scatter(*rings, s=44, c="none", edgecolors=INK, linewidths=0.5, label="support vector")
+        rings(np.asarray(support_vectors), ax)
     outline(surface, (scale.low + scale.high) / 2, ax)
     ax.set_title(title)
     if key:
@@ -106,6 +106,11 @@ def heat_map(
     ax.set_yticks(range(len(Cs)), [f"{C:g}" for C in Cs])
     ax.set(xlabel="gamma", ylabel="C", title=title)
     return ax
+
+
+def rings(vectors: Array, ax: Axes) -> None:
+    """Circle the support vectors."""
+    ax.scatter(*vectors.T, s=36, c="none", edgecolors=INK, linewidths=0.4, label="support vector")
 
 
 def shade(surface: Surface, scale: Scale, ax: Axes) -> QuadContourSet:

@@ -14,7 +14,7 @@ class Surface(NamedTuple):
     values: Array  # (len(ys), len(xs))
 
 
-def sample(score: Callable[[Array], Array], X: Array, steps: int = 120) -> Surface:
+def sample(score: Callable[[Array], Array], X: Array, steps: int = 100) -> Surface:
     """Evaluate `score` on a grid that reaches a little beyond the rows of X, (n, 2)."""
     if X.shape[1] != 2:
         raise ValueError(f"A boundary can be drawn for 2 features, and X has {X.shape[1]}.")
@@ -22,3 +22,11 @@ def sample(score: Callable[[Array], Array], X: Array, steps: int = 120) -> Surfa
     xs, ys = np.linspace(X.min(axis=0) - margin, X.max(axis=0) + margin, steps).T
     grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
     return Surface(xs, ys, np.asarray(score(grid), dtype=float).reshape(steps, steps))
+
+
+View = Surface | Array
+
+
+def view(score: Callable[[Array], Array], X: Array) -> View:
+    """What can be drawn of a classifier: its surface in two dimensions, else its scores on X."""
+    return sample(score, X) if X.shape[1] == 2 else score(X)

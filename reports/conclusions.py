@@ -1,0 +1,151 @@
+"""The staff's conclusions, built from the numbers. They answer the written questions.
+
+Students never receive this file. Each function is named after its section, and its first sentence
+is the section's verdict.
+"""
+
+import numpy as np
+
+from reports.blocks import percent
+from reports.experiments.adaboost import Boosting
+from reports.experiments.committee import Committees
+from reports.experiments.comparison import Comparison
+from reports.experiments.kernel import Kernel
+from reports.experiments.selection import Selection
+from reports.sections.committee import NAMES
+from reports.settings import CS, QS, SWEEP_GAMMAS, Q
+
+
+def comparison(result: Comparison) -> list[str]:
+    if result.errors is None:
+        return []
+    svm_train, svm_test, boost_train, boost_test = result.errors.mean(axis=0)
+    gap = result.difference(result.errors)
+    if gap.low > 0:
+        verdict = f"The SVM generalises better than AdaBoost, by {_points(gap.mean)}."
+    elif gap.high < 0:
+        verdict = f"AdaBoost generalises better than the SVM, by {_points(gap.mean)}."
+    else:
+        verdict = "These splits show no clear winner between the SVM and AdaBoost."
+    svm_wins, boost_wins = (
+        int((result.errors[:, a] < result.errors[:, b]).sum()) for a, b in ((1, 3), (3, 1))
+    )
+    sentences = [
+        verdict,
+        f"The SVM has the lower test error on {svm_wins} of the {len(result.errors)} splits, and "
+        f"AdaBoost on {boost_wins}.",
+    ]
+    if boost_train < svm_train and gap.low > 0:
+        floor = result.bayes_error
+        below = ", below the Bayes error" if floor and boost_train < floor else ""
+        sentences.append(
+            f"AdaBoost fits the training rows more closely ({percent(boost_train)} wrong{below}), "
+            "but what it gains there is noise: training error would pick the wrong classifier."
+        )
+    elif min(svm_test, boost_test) >= result.majority_error:
+        sentences.append("Neither does better than always naming the larger class.")
+    else:
+        sentences.append(
+            f"From training to test rows, the SVM's error goes from {percent(svm_train)} to "
+            f"{percent(svm_test)}, and AdaBoost's from {percent(boost_train)} to "
+            f"{percent(boost_test)}."
+        )
+    return sentences
+
+
+def kernel(result: Kernel) -> list[str]:
+    if not result.correct:
+        return []
+    n, held_out, last = len(result.data.y), result.held_out_errors, SWEEP_GAMMAS[-1]
+    fit = (
+        f"From gamma = {SWEEP_GAMMAS[0]} to {last}, training accuracy goes from "
+        f"{percent(result.correct[0] / n)} to {percent(result.correct[-1] / n)}, and the support "
+        f"vectors from {result.support_vectors[0]:,} to {result.support_vectors[-1]:,} of {n:,} rows."
+    )
+    if not held_out:
+        return ["Training accuracy alone cannot choose gamma.", fit]
+    best = int(np.argmin(held_out))
+    peak = f"Held-out accuracy is highest at gamma = {SWEEP_GAMMAS[best]}"
+    if held_out[-1] - held_out[best] < 0.01 or result.correct[-1] < result.correct[best]:
+        return [f"{peak}: {percent(1 - held_out[best])}.", fit]
+    return [
+        "A narrow kernel memorises the training rows.",
+        fit,
+        f"{peak} ({percent(1 - held_out[best])}) and falls to {percent(1 - held_out[-1])} at "
+        f"{last}, where each row sways only its own neighbourhood.",
+    ]
+
+
+def selection(result: Selection) -> list[str]:
+    if not (result.best and result.tested):
+        return []
+    (C, gamma), least, n = result.best, result.errors.min(), len(result.split.y_test)
+    rate = result.tested.errors / n
+    close = int((result.errors <= least + 0.01 + 1e-9).sum())
+    edge = C in (CS[0], CS[-1]) or gamma in (result.gammas[0], result.gammas[-1])
+    return [
+        f"The tuned SVM gets {percent(1 - rate)} of the test rows right.",
+        f"The grid's errors run from {percent(least)} to {percent(result.errors.max())}, with "
+        f"{close} of its {result.errors.size} cells within one point of the best"
+        + (", which lies on the grid's edge." if edge else "."),
+        f"The least of many noisy estimates tends to flatter, so the figure to quote is the test "
+        f"error: {percent(rate)}, with a standard error of {_points(np.sqrt(rate * (1 - rate) / n))}.",
+    ]
+
+
+def adaboost(result: Boosting) -> list[str]:
+    if not result.curves:
+        return []
+    loss, errors, test_errors = result.curves
+    sentences = [
+        f"By round {len(loss)} the loss has gone from {loss[0]:.4g} to {loss[-1]:.4g}, and the "
+        f"training errors from {errors[0]:,} to {errors[-1]:,}."
+    ]
+    if result.posteriors:
+        distance = result.posteriors.distance
+        if distance[-1] > 1.1 * distance.min():
+            return [
+                "The loss keeps falling after the posterior has stopped improving.",
+                *sentences,
+                f"The estimate is nearest the true posterior at round {distance.argmin() + 1} (RMSE "
+                f"{distance.min():.2f}) and drifts to {distance[-1]:.2f}: the loss is measured on "
+                "the training rows, and later rounds lower it by growing overconfident about noise.",
+            ]
+    if test_errors is not None:
+        sentences.append(
+            f"The test errors are fewest at round {test_errors.argmin() + 1} "
+            f"({test_errors.min():,}), and end at {test_errors[-1]:,}."
+        )
+    if (errors <= loss + 1e-9).all():
+        return ["The loss bounds the number of training errors in every round.", *sentences]
+    return ["The loss fails to bound the training errors, so the code has a mistake.", *sentences]
+
+
+def committee(result: Committees) -> list[str]:
+    if len(result.errors) < len(NAMES):
+        return []
+    mean = {method: float(errors.mean()) for method, errors in result.errors.items()}
+    best = min(mean, key=lambda method: mean[method])
+    med_gain, pair_gain = (
+        mean[method] - mean[f"boosted_{method}"] for method in ("med", "selected")
+    )
+    reason = (
+        ": the means of any subset lie near the same places, so the three members mostly agree, "
+        "while selected pairs differ enough to correct each other"
+        if pair_gain > max(2 * abs(med_gain), 0.02) and abs(med_gain) < 0.03
+        else ""
+    )
+    by_q = result.errors_by_q["boosted_selected"].mean(axis=1)
+    enough = next(q for q, error in zip(QS, by_q, strict=True) if error <= by_q.min() + 0.01)
+    return [
+        f"The lowest mean training error is that of {NAMES[best]}: {percent(mean[best])}.",
+        f"Boosting takes MED from {percent(mean['med'])} to {percent(mean['boosted_med'])}, and "
+        f"selected-linear from {percent(mean['selected'])} to "
+        f"{percent(mean['boosted_selected'])}{reason}.",
+        f"At q = {Q}, boosted runs spread by {_points(result.errors['boosted_selected'].std())}; "
+        f"q = {enough} brings their mean within one point of the best q tried.",
+    ]
+
+
+def _points(difference: float) -> str:
+    return f"{abs(100 * difference):.1f} points"

@@ -1,0 +1,102 @@
+"""AdaBoost round by round, and the cost of its stump search."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from data import Dataset, mixture
+from records import Array, Ensemble
+from reports.lab import Lab, seconds
+from reports.settings import SHOWN_ROUNDS
+from reports.surface import Surface, View, sample, view
+
+SEARCH_SIZES = (50, 100, 200, 400, 800, 1600, 3200)
+LONGEST_SEARCH_SECONDS = 0.3
+
+
+class Curves(NamedTuple):
+    loss: Array
+    errors: Array
+    test_errors: Array | None
+
+
+class Posteriors(NamedTuple):
+    true: Surface
+    estimates: dict[int, Surface]  # by round
+    distance: Array  # the root mean square difference, by round
+
+
+@dataclass(frozen=True)
+class Boosting:
+    data: Dataset
+    views: dict[int, View]  # by round
+    curves: Curves | None
+    posteriors: Posteriors | None
+
+    def numbers(self) -> dict[str, Any]:
+        series = self.curves._asdict() if self.curves else {}
+        if self.posteriors:
+            series["posterior_rmse"] = self.posteriors.distance
+        lists = {name: values.tolist() for name, values in series.items() if values is not None}
+        return {"n": len(self.data.y), **lists}
+
+
+def run(lab: Lab) -> Boosting:
+    data = lab.data("mixture")
+    ensemble = lab.code.adaboost(data.X, data.y, lab.affordable_rounds(data.X, data.y, 1))
+
+    def after(rounds: int, X: Array) -> Array:
+        shorter = Ensemble(ensemble.stumps[:rounds], ensemble.alphas[:rounds])
+        scores: Array = lab.code.staged_scores(shorter, X)[-1]
+        return scores
+
+    shown = sorted({min(rounds, len(ensemble.stumps)) for rounds in SHOWN_ROUNDS})
+    views = {rounds: view(partial(after, rounds), data.X) for rounds in shown}
+    curves = lab.attempt(lambda: _curves(lab, data, ensemble))
+    is_mixture = mixture.is_training_set(data.X)
+    posteriors = (
+        lab.attempt(lambda: _posteriors(lab, data, ensemble, views)) if is_mixture else None
+    )
+    return Boosting(data, views, curves, posteriors)
+
+
+def time_searches(lab: Lab) -> dict[str, dict[int, float]]:
+    """Seconds for one search, by kind and number of rows. These alone vary from run to run."""
+
+    def timings(search: str) -> dict[int, float]:
+        found = {}
+        for n in SEARCH_SIZES:
+            rows = lab.rng(n).random((n, 2)), np.resize([1, -1], n), np.full(n, 1 / n)
+            work = partial(lab.code.best_stump, search, *rows)
+            found[n] = min(seconds(work), seconds(work))
+            if found[n] > LONGEST_SEARCH_SECONDS:
+                break
+        return found
+
+    timed = {search: lab.attempt(partial(timings, search)) for search in ("naive", "fast")}
+    return {search: found for search, found in timed.items() if found}
+
+
+def _curves(lab: Lab, data: Dataset, ensemble: Ensemble) -> Curves:
+    def curves(X: Array, y: Array) -> tuple[Array, Array]:
+        return lab.code.loss_curves(lab.code.staged_scores(ensemble, X), y)
+
+    if data.X_test is None or data.y_test is None:
+        return Curves(*curves(data.X, data.y), None)
+    return Curves(*curves(data.X, data.y), curves(data.X_test, data.y_test)[1])
+
+
+def _posteriors(lab: Lab, data: Dataset, ensemble: Ensemble, views: dict[int, View]) -> Posteriors:
+    unseen, _ = mixture.draw(mixture.TEST_SEED)
+    estimates = lab.code.posterior(lab.code.staged_scores(ensemble, unseen))
+    return Posteriors(
+        true=sample(mixture.true_posterior, data.X),
+        estimates={
+            rounds: surface._replace(values=lab.code.posterior(surface.values))
+            for rounds, surface in views.items()
+            if isinstance(surface, Surface)
+        },
+        distance=np.sqrt(((estimates - mixture.true_posterior(unseen)) ** 2).mean(axis=1)),
+    )

@@ -1,0 +1,62 @@
+"""What gamma does to an SVM with C = 1."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from data import Dataset
+from reports.lab import Lab
+from reports.sampling import LEAST_PER_CLASS
+from reports.settings import SWEEP_GAMMAS, fixed_folds
+from reports.surface import View, view
+
+SHOWCASE_GAMMA = 100
+MOST_ROWS_HELD_OUT = 2000
+
+
+@dataclass(frozen=True)
+class Kernel:
+    showcase: Dataset
+    showcase_view: View
+    data: Dataset
+    views: list[View]  # like the lists below, one for each of SWEEP_GAMMAS
+    support_vectors: list[int]
+    correct: list[int] | None
+    held_out_errors: list[float] | None
+
+    def numbers(self) -> dict[str, Any]:
+        return {
+            "gammas": SWEEP_GAMMAS,
+            "n": len(self.data.y),
+            "correct": self.correct,
+            "support_vectors": self.support_vectors,
+            "held_out_errors": self.held_out_errors,
+        }
+
+
+def run(lab: Lab) -> Kernel:
+    code, showcase, data = lab.code, lab.data("ribbon"), lab.data("sweep")
+    X, y = data.X, data.y
+
+    def fitted(data: Dataset, gamma: float) -> tuple[View, int]:
+        model = code.train_svm(data.X, data.y, 1.0, gamma)
+        return view(lambda X: code.svm_scores(model, X), data.X), len(model.coefficients)
+
+    def count_correct() -> list[int]:
+        return [round(accuracy * len(y)) for accuracy in code.gamma_sweep(X, y, SWEEP_GAMMAS)]
+
+    def hold_out() -> list[float]:
+        return lab.map(lambda gamma: code.cv_error(X, y, fixed_folds(y), 1.0, gamma), SWEEP_GAMMAS)
+
+    views, counts = zip(*lab.map(lambda gamma: fitted(data, gamma), SWEEP_GAMMAS), strict=True)
+    can_hold_out = min((y > 0).sum(), (y < 0).sum()) >= LEAST_PER_CLASS
+    return Kernel(
+        showcase=showcase,
+        showcase_view=fitted(showcase, SHOWCASE_GAMMA)[0],
+        data=data,
+        views=list(views),
+        support_vectors=list(counts),
+        correct=lab.attempt(count_correct),
+        held_out_errors=(
+            lab.attempt(hold_out) if can_hold_out and len(y) <= MOST_ROWS_HELD_OUT else None
+        ),
+    )

@@ -1,0 +1,80 @@
+"""What one section's experiments work with, and what they have to tell the reader."""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+
+from data import Dataset
+from records import Array
+from reports.facade import Code, Gap
+from reports.sampling import limited
+from reports.settings import ROUNDS, SHOWN_ROUNDS
+
+A, T = TypeVar("A"), TypeVar("T")
+BOOSTING_SECONDS = 40
+
+
+@dataclass
+class Lab:
+    code: Code
+    source: Callable[[str], Dataset]  # by its name in the manifest
+    seed: int = 0
+    users_file: bool = False  # whether one file stands in for every data set
+    reference: bool = False  # whether the code is the staff's own: quick, and safe in threads
+    notes: list[str] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+
+    def data(self, name: str, least_per_class: int = 1) -> Dataset:
+        data, notes = limited(self.source(name), self.rng())
+        self.notes += [note for note in notes if note not in self.notes]
+        if (fewest := min((data.y > 0).sum(), (data.y < 0).sum())) < least_per_class:
+            raise Gap(
+                "unsuitable",
+                f"Holding rows out takes at least {least_per_class} of each class, and "
+                f"{data.name} has {fewest} of one. Add rows to see this section.",
+            )
+        return data
+
+    def rng(self, *stream: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, *stream])
+
+    def attempt(self, experiment: Callable[[], T]) -> T | None:
+        """Run a part that the rest of the section can do without."""
+        try:
+            return experiment()
+        except Gap as gap:
+            if str(gap) not in map(str, self.gaps):
+                self.gaps.append(gap)
+            return None
+
+    def map(self, experiment: Callable[[A], T], items: Iterable[A]) -> list[T]:
+        if not self.reference:
+            return [experiment(item) for item in items]
+        # LIBSVM releases the GIL. Each thread holds a kernel matrix, so a few are enough.
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+            return list(pool.map(experiment, items))
+
+    def affordable_rounds(self, X: Array, y: Array, ensembles: int) -> int:
+        """All the rounds, unless a submission's stump search would need minutes for them."""
+        if self.reference:
+            return ROUNDS
+        per_round = min(seconds(lambda: self.code.adaboost(X, y, 3)) for _ in range(2)) / 3
+        affordable = BOOSTING_SECONDS / max(ensembles * per_round, 1e-9)
+        rounds = max(r for r in SHOWN_ROUNDS if r <= max(affordable, SHOWN_ROUNDS[0]))
+        if rounds < ROUNDS:
+            self.notes.append(
+                f"AdaBoost ran for {rounds} rounds in place of {ROUNDS}, because each round takes "
+                f"{per_round:.2g} s. A faster stump search would bring the rest."
+            )
+        return rounds
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start

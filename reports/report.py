@@ -1,0 +1,102 @@
+"""Running the chosen sections, and writing report.html and report.json."""
+
+import functools
+import importlib
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from data import Dataset, load
+from marginkit.assignment.layout import Assignment
+from marginkit.assignment.manifest import DataSet
+from marginkit.errors import UserError
+from reports.facade import Code, Gap
+from reports.lab import Lab
+from reports.page import Section, render
+from reports.sections import adaboost, committee, comparison, kernel, selection
+
+# Each module has a TITLE, the functions that it NEEDS, run(lab) and show(result, lab).
+SECTIONS = {
+    "comparison": comparison,
+    "kernel": kernel,
+    "selection": selection,
+    "adaboost": adaboost,
+    "committee": committee,
+}
+
+
+def write_report(
+    assignment: Assignment,
+    functions: object,
+    output: Path,
+    *,
+    sections: Sequence[str] = (),
+    data: DataSet | None = None,
+    seed: int = 0,
+    conclusions: bool,
+    reference: bool = False,
+    author: str = "",
+    announce: Callable[[str], object] = lambda line: None,
+) -> Path:
+    """Write the report on `functions` into the folder `output`, and return the page's path.
+
+    `data` stands in for every data set, with paths from the working folder. `reference` says that
+    the functions are the staff's own, in this process: they are then called from several threads.
+    """
+    manifest = assignment.manifest
+    tasks = {id: task for id, task in manifest.tasks.items() if task.mode != "omitted"}
+    names = _chosen(sections, {task.function for task in tasks.values()})
+    code = Code(functions, manifest.tasks if reference else tasks)
+    used: dict[DataSet, Dataset] = {}
+
+    def source(name: str) -> Dataset:
+        if (spec := data or manifest.data.get(name)) is None:
+            raise Gap("unsuitable", f"The assignment has no [data.{name}] table.")
+        if spec not in used:
+            used[spec] = load(Path() if data else assignment.root, spec)
+        return used[spec]
+
+    if data:
+        for note in source("").notes:
+            announce(note)
+    new_lab = functools.partial(Lab, code, source, seed, data is not None, reference)
+    finished = []
+    for name in names:
+        finished.append(section := _section(name, new_lab(), conclusions))
+        announce(f"{name}: {section.status}" + "".join(f"\n  {gap}" for gap in section.gaps))
+    if all(section.status == "not run" for section in finished):
+        raise UserError("There is nothing to report on this data.")
+
+    numbers = {
+        "seed": seed,
+        "data": [{"file": d.name, "shape": d.X.shape, "notes": d.notes} for d in used.values()],
+        **{section.name: section.as_json() for section in finished},
+    }
+    author = author or ("the reference solution" if reference else "a submission")
+    page = render(manifest.title, finished, list(used.values()), seed, author, data is not None)
+    output.mkdir(parents=True, exist_ok=True)
+    (output / "report.json").write_text(json.dumps(numbers, indent=1), encoding="utf-8")
+    (output / "report.html").write_text(page, encoding="utf-8", errors="replace")
+    return output / "report.html"
+
+
+def _chosen(asked: Sequence[str], functions: set[str]) -> list[str]:
+    wanted = {name.casefold() for name in asked}
+    if unknown := wanted - set(SECTIONS):
+        raise UserError(f"There is no section {min(unknown)}. Choose from {', '.join(SECTIONS)}.")
+    wanted = wanted or {name for name, module in SECTIONS.items() if functions >= {*module.NEEDS}}
+    return [name for name in SECTIONS if name in wanted]
+
+
+def _section(name: str, lab: Lab, conclusions: bool) -> Section:
+    module = SECTIONS[name]
+    section = Section(name, module.TITLE, lab.notes, lab.gaps)
+    if (result := lab.attempt(lambda: module.run(lab))) is not None:
+        section.numbers, section.blocks = result.numbers(), list(module.show(result, lab))
+        if conclusions:  # they answer the written questions, so the handout has no such module
+            section.conclusions = getattr(importlib.import_module("reports.conclusions"), name)(
+                result
+            )
+    if section.blocks:
+        section.gaps = [gap for gap in lab.gaps if gap.status != "omitted"]
+    return section

@@ -1,0 +1,1 @@
+"""How each section shows its numbers. Captions say what is drawn, never what to conclude."""
