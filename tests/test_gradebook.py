@@ -28,7 +28,7 @@ def test_only_what_changed_is_regraded_or_rewritten(course):
     course.grade(CLASS)
     before = snapshot(course.out)
     assert "0 graded, 2 unchanged" in course.grade()
-    assert {name for name, _ in snapshot(course.out).items() - before.items()} <= {store.FILE}
+    assert snapshot(course.out) == before
 
     assert "bo: 50 -> 60  (1.1: 50 -> 60)" in course.grade({"bo.py": code(60)})
     assert list(course.works) == ["bo"]

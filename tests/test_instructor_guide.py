@@ -50,7 +50,7 @@ SLOW = "import time\n" + RIGHT.replace("    return", "    time.sleep(0.3)\n    r
 
 
 def write_course(folder):
-    """Odd ids get the sign of zero right. The check is wrong about it, at first."""
+    """Odd ids get the sign of zero right. The check and the solution do not, at first."""
     names = {101: "sampleada", 102: "samplebo"}
     download, sheet = {}, ["Student,ID,SIS User ID,Section,Homework 3 (7)", "Points Possible,,,,10"]
     for id in range(101, 101 + SIZE):
@@ -61,7 +61,7 @@ def write_course(folder):
         sheet.append(f'"Sample, N{id}",{id},,A,')
     files = {
         "assignment.toml": MANIFEST + re.search(r"```toml\n(.*?)```", GUIDE, re.DOTALL)[1],
-        "solutions/signs.py": RIGHT,
+        "solutions/signs.py": WRONG,
         "autograder/checks/hidden/test_signs.py": CHECKS.format(-1),
         "submissions.zip": zipped(download),
         "canvas.csv": "\n".join([*sheet, '"Sample, Absent",99,,A,']),
@@ -111,6 +111,7 @@ def test_from_download_to_upload(tmp_path):
     assert "3.1: 6 -> 2  (Right, apart from a typo)" in next_command("marks log")
 
     write_tree(tmp_path, {"autograder/checks/hidden/test_signs.py": CHECKS.format("+1")})
+    write_tree(tmp_path, {"solutions/signs.py": RIGHT})
     before = scores()
     preview = next_command("grade")
     assert f"would move for {SIZE - 1} students" in preview

@@ -38,6 +38,9 @@ class Assignment:
 
     def import_module(self, name: str) -> ModuleType:
         """Import one of the assignment's own modules, such as `reports`, into this process."""
+        if not self.is_handout and str(self.autograder) not in sys.path:
+            # First, since an editable install has its checkout's own checks on the path.
+            sys.path.insert(0, str(self.autograder))
         for folder in map(str, (self.autograder, self.code, self.root)):
             if folder not in sys.path:
                 sys.path.append(folder)

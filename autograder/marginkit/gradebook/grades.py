@@ -18,6 +18,7 @@ from marginkit.intake.sheets import Sheet
 from marginkit.intake.submission import Origin
 
 ANSWERS = TypeAdapter(list[WrittenAnswer])
+CONSONANTS = str.maketrans("0123456789abcdef", "BCDFGHJKMNPQRSTV")
 TOTAL, DUE, SUBMITTED = "total", "due", "submitted"
 
 
@@ -50,7 +51,7 @@ class QuestionResult(BaseModel):
     message: str
     version: str  # changes when the answer does
     mark: Mark | None = None
-    rubric: list[RubricLine] = []
+    rubric: tuple[RubricLine, ...] = ()
 
     @property
     def changed_since_marking(self) -> bool:
@@ -91,9 +92,7 @@ class Grade(BaseModel):
 
 def letters(text: str, count: int) -> str:
     """A hash in consonants alone, which no spreadsheet takes for a number or a date."""
-    return "".join("BCDFGHJKMNPQRSTV"[b % 16] for b in hashlib.sha256(text.encode()).digest())[
-        :count
-    ]
+    return hashlib.sha256(text.encode()).hexdigest()[:count].translate(CONSONANTS)
 
 
 def basis(digest: str, automatic: float | None) -> str:
@@ -221,9 +220,9 @@ def _question(
         result.max_score = question.points
     if saved_mark:
         mark = result.mark = Mark.model_validate_json(saved_mark)
-        result.rubric = [
+        result.rubric = tuple(
             RubricLine(**vars(item), earned=item.id in mark.earned) for item in question.rubric
-        ]
+        )
         points = mark.adjust + sum(line.points for line in result.rubric if line.earned)
         result.score = round(min(max(points, 0.0), result.max_score), 4)
         result.status = "marked"

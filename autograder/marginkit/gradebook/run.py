@@ -6,10 +6,9 @@ import secrets
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from marginkit.assignment.layout import Assignment
-from marginkit.checking.answer_key import stored_key
 from marginkit.checking.batch import fingerprint, grade_all
 from marginkit.checking.results import CodeResult
 from marginkit.checking.written import mark_answers
@@ -20,8 +19,10 @@ from marginkit.gradebook.store import Change, Gradebook, open_gradebook, scratch
 from marginkit.intake import archives
 from marginkit.intake.downloads import file_key, open_download
 from marginkit.intake.roster import read_roster
+from marginkit.intake.sheets import Sheet
 from marginkit.intake.submission import Download, Submission
 from marginkit.intake.work import Work
+from marginkit.sandbox.policy import Confinement
 
 Progress = Callable[[int, int], None]  # how many are done, and of how many
 
@@ -42,7 +43,7 @@ def grade_class(
     output: Path,
     *,
     jobs: int | None = None,
-    confinement: Literal["required", "if-available", "off"] = "required",
+    confinement: Confinement = "required",
     roster: Path | None = None,
     scheduler: str | None = None,
     preview: bool = False,
@@ -72,10 +73,7 @@ def grade_class(
         )
         for student, result in results:
             recorder.record(student, result)
-        with book.db:
-            if sheet:
-                book.set(roster=sheet.model_dump())
-            return recorder.finish()
+        return recorder.finish(sheet)
 
 
 def _refuse_another_assignment(book: Gradebook, assignment: Assignment) -> None:
@@ -168,20 +166,25 @@ class _Recorder:
             self.book.put("students", *who, *keys, code, waiting.answers)
             self.book.set(unfinished=True)
 
-    def finish(self) -> Run:
+    def finish(self, roster: Sheet | None) -> Run:
         known = [student for (student,) in self.book.db.execute("SELECT student FROM students")]
-        self.book.set(
-            unfinished=False,
-            assignment=str(self.assignment.root),
-            manifest=self.assignment.manifest.model_dump_json(),
-            fingerprint=self.fingerprint,
-            system=self.download.system,
-            notices=self.download.notices,
-            absent=[student for student in known if student not in self.submissions],
-            secret=self.book.get("secret") or secrets.token_hex(16),
-        )
-        reason = "regraded after a change to the assignment, the download or a library"
-        self.run.changes = settle(Grades(self.book), None, reason, self.reasons)
+        settings = {
+            "unfinished": False,
+            "assignment": str(self.assignment.root),
+            "manifest": self.assignment.manifest.model_dump_json(),
+            "fingerprint": self.fingerprint,
+            "roster": roster.model_dump(mode="json") if roster else self.book.get("roster"),
+            "system": self.download.system,
+            "notices": self.download.notices,
+            "absent": sorted(student for student in known if student not in self.submissions),
+            "secret": self.book.get("secret") or secrets.token_hex(16),
+        }
+        # Storing anything marks the run unfinished, so equal settings mean that no score has moved.
+        if any(self.book.get(key) != value for key, value in settings.items()):
+            reason = "regraded after a change to the assignment, the download or a library"
+            with self.book.db:
+                self.book.set(**settings)
+                self.run.changes = settle(Grades(self.book), None, reason, self.reasons)
         return self.run
 
 
@@ -216,7 +219,10 @@ def _work_key(work: Work) -> str:
 
 
 def _questions_key(assignment: Assignment) -> str:
-    key = stored_key(assignment)
-    if key is None:  # the numeric answers are out of date, so nothing marked earlier can be kept
-        return secrets.token_hex()
-    return _key(assignment.manifest.model_dump_json(include={"questions"}), key.accepted)
+    """Covers the questions, and the data and code from which numeric answers are computed."""
+    manifest, root = assignment.manifest, assignment.root
+    names = [name for data in manifest.data.values() for name in (data.file, data.test_file)]
+    paths = [root / name for name in names if name]
+    paths += sorted([*root.glob("data/**/*.py"), *root.glob("reports/**/*.py")])
+    contents = [hashlib.sha256(path.read_bytes()).hexdigest() for path in paths if path.is_file()]
+    return _key(manifest.model_dump_json(include={"questions", "data"}), contents)
