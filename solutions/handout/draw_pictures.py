@@ -79,7 +79,8 @@ def stumps(figure: Figure) -> None:
     w = np.random.default_rng(1).dirichlet(np.full(len(y), 2.0))
     best, error = best_stump_naive(X, y, w)
     for label, colour, marker in ((1, plots.BLUE, "o"), (-1, plots.ORANGE, "^")):
-        left.scatter(*X[y == label].T, s=1500 * w[y == label], c=colour, marker=marker)
+        rows = y == label
+        left.scatter(X[rows, 0], X[rows, 1], s=1500 * w[rows], c=colour, marker=marker)
     (left.axhline if best.dimension else left.axvline)(best.threshold, color=plots.INK)
     left.set(xlabel="feature 1", ylabel="feature 2", title="the best stump")
     thresholds = np.sort(X[:, best.dimension])
@@ -132,7 +133,7 @@ def committee(figure: Figure) -> None:
     figure.set_size_inches(7.4, 2.8)
     titles = ("D1, and C1", "D2, and C2 (bold)", "D3")
     for k, ax in enumerate(panels(figure, 3)):
-        ax.scatter(*X.T, s=8, c="#c9cfd9", linewidths=0)
+        ax.scatter(X[:, 0], X[:, 1], s=8, c="#c9cfd9", linewidths=0)
         plots.points(X[subsets[k]], y[subsets[k]], ax=ax)
         for m, member in enumerate(members[: min(k + 1, 2)]):
             plots.outline(sample(bisector(member), X), 0, ax, width=0.9 + 1.1 * m)
@@ -143,7 +144,7 @@ def committee(figure: Figure) -> None:
 def comparison(figure: Figure) -> None:
     X, y = arcs()
     figure.set_size_inches(7.4, 2.7)
-    svm = partial(svm_scores, train_svm(X, y, 10, 1.5))
+    svm: Callable[[Array], Array] = partial(svm_scores, train_svm(X, y, 10, 1.5))
     scores = {"SVM": svm, "AdaBoost": vote(adaboost(X, y, 30), 30)}
     for (title, score), ax in zip(scores.items(), panels(figure, 2), strict=True):
         plots.boundary(score, X, y, filled=True, title=title, key=False, ax=ax)

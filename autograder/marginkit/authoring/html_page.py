@@ -61,13 +61,14 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
         root = ElementTree.fromstring(mathml)
     except Exception as error:  # its own exceptions have no common base
         raise _unreadable(latex, f"it is malformed ({type(error).__name__})") from None
-    if unknown := re.search(r"\\\w+|&", "".join(root.itertext())):
+    if unknown := re.search(r"\\\w+|&", " ".join(root.itertext())):
         raise _unreadable(latex, f"{unknown[0]} is not supported there")
     if environment := re.search(r"\\begin\{(?!cases|array|[pbvV]?matrix)(.*?)\}", latex):
         raise _unreadable(latex, f"{environment[1]} is not supported; write one formula a line")
     if any(len(e) != ARGUMENTS.get(e.tag.rpartition("}")[2], len(e)) for e in root.iter()):
         raise _unreadable(latex, "a command lacks an argument")
-    return mathml
+    # Browsers put no space round a function's name, and would show "n log n" as one word.
+    return re.sub(r"<mi>(ln|log)</mi>", r'<mo lspace="0.17em" rspace="0.17em">\1</mo>', mathml)
 
 
 def _unreadable(latex: str, reason: str) -> UserError:

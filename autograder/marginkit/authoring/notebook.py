@@ -13,8 +13,8 @@ def to_notebook(markdown: str) -> str:
     cells: list[dict[str, Any]] = []
     for position, piece in enumerate(CODE_BLOCK.split(markdown)):
         if position % 2:
-            blank = {"cell_type": "code", "execution_count": None, "outputs": []}
-            cells.append(blank | {"source": piece})
+            cells.append({"cell_type": "code", "source": piece})
+            cells[-1] |= {"execution_count": None, "outputs": []}
         else:
             texts = BEFORE_HEADING.split(piece)
             cells += [{"cell_type": "markdown", "source": text} for text in texts if text.strip()]

@@ -49,7 +49,8 @@ def render(assignment: Assignment, name: str) -> tuple[str, dict[str, bytes]]:
 
 def answer_slot(id: str, question: Question, hashes: str) -> str:
     """A question with room for its answer, in the form that intake.answers reads back."""
-    return f"{hashes} {id} ({_terms(question)})\n\n{_quoted(question)}\n\n*{PLACEHOLDER}*"
+    asked = _quoted(f"**{QUESTION_LABEL}** {_as_text(question.wording)}")
+    return f"{hashes} {id} ({_terms(question)})\n\n{asked}\n\n*{PLACEHOLDER}*"
 
 
 class Handout:
@@ -95,7 +96,7 @@ class Handout:
             if isinstance(argument, ast.arg):
                 argument.annotation = None
         terms = f"`{task.function}({ast.unparse(function.args)})` in `{task.file}`."
-        contract = _as_text(ast.get_docstring(function) or "")
+        contract = _quoted(_as_text(ast.get_docstring(function) or ""))
         notes = "This one is written for you: read it, and use it."
         if task.mode != "given":
             notes = caller()
@@ -134,9 +135,8 @@ def _terms(question: Question) -> str:
     return "; ".join(term for term in terms if isinstance(term, str))
 
 
-def _quoted(question: Question) -> str:
-    lines = f"**{QUESTION_LABEL}** {_as_text(question.wording)}".split("\n")
-    return "\n".join(f"> {line}".rstrip() for line in lines)
+def _quoted(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in text.splitlines())
 
 
 def _as_text(text: str) -> str:

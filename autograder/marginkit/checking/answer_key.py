@@ -95,21 +95,19 @@ def _computed_key(root: Path, manifest: str) -> AnswerKey:
 
 def _compute(assignment: Assignment) -> AnswerKey:
     manifest, accepted, files = assignment.manifest, {}, set()
-    module = assignment.import_module(FUNCTIONS)
+    module, load = assignment.import_module(FUNCTIONS), assignment.import_module("data").load
     for id, (function, data) in _numeric_questions(manifest).items():
         if not callable(getattr(module, function, None)):
             raise UserError(f"questions.{id}.number: reports/answers.py defines no {function}")
-        spec = manifest.data[data] if data else None
+        if data is None:
+            raise UserError(f"questions.{id}.data: name the data set that {function} is to receive")
+        spec = manifest.data[data]
         try:
-            loaded = spec and assignment.import_module("data").load(assignment.root, spec)
+            values = getattr(module, function)(load(assignment.root, spec))
         except (UserError, OSError) as error:
             raise UserError(f"data.{data}: {error}") from None
-        try:
-            values = getattr(module, function)(loaded)
-        except UserError as error:
-            raise UserError(f"questions.{id}.data: {error}") from None
         accepted[id] = sorted(set(map(float, values if hasattr(values, "__iter__") else [values])))
-        files |= {name for name in (spec.file, spec.test_file) if name} if spec else set()
+        files |= {name for name in (spec.file, spec.test_file) if name}
     for name, loaded_module in list(sys.modules.items()):
         path = Path(getattr(loaded_module, "__file__", None) or "")
         if path.parent == assignment.solutions or name.partition(".")[0] in ("reports", "data"):

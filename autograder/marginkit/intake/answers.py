@@ -1,7 +1,7 @@
 """Finding a student's written answers, in text files and in notebooks."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -71,22 +71,13 @@ def _blocks(suffix: str, content: bytes) -> list[str]:
     return [decode(content)]
 
 
-def _sections(
-    blocks: list[str], questions: Mapping[str, Question]
-) -> Iterator[tuple[str, str, str]]:
+def _sections(blocks: list[str], ids: Collection[str]) -> Iterator[tuple[str, str, str]]:
     """Yield the id, the rest of the heading, and the text under it.
 
     A section runs to the next id's heading, or to a notebook cell that opens another topic.
     """
-    ids = {id.lower(): id for id in questions}
-    any_id = "|".join(map(re.escape, ids))
-    named = rf"[*_\s]{{0,8}}(?:(?:question|answer(?: to)?)\s)?({any_id})(?![^\W_]|\.\d)[*_]{{0,3}}"
-    marked = re.compile(rf"\s{{0,8}}(?:#{{1,6}}|<h\d>){named}(.*)", re.IGNORECASE)
-    plain = re.compile(rf"(?:[-+]|\d\d?\.)?{named}(\s*(?:[-–—:.,;()\t].*|\d.*)?$)", re.IGNORECASE)
     cells = [COMMENT.sub("", block).lstrip("\ufeff\n").split("\n") for block in blocks]
-    # A line such as "W6: as above" is a heading only where W6 has no proper one.
-    proper = {m[1].lower() for lines in cells for line in lines if (m := marked.match(line))}
-
+    headings = _headings([line for lines in cells for line in lines], ids)
     sections: list[tuple[str, str, list[str]]] = []
     body: list[str] = []
     depth = 0
@@ -94,19 +85,46 @@ def _sections(
         if (topic := ANY_HEADING.match(lines[0])) and len(topic[1]) <= depth:
             body = []
         for line in lines:
-            heading = marked.match(line)
-            if not heading and (loose := plain.match(line)) and loose[1].lower() not in proper:
-                heading = loose
-            if heading:
+            if line in headings:
                 body = []
                 depth = len(level[1]) if (level := ANY_HEADING.match(line)) else 6
-                title = re.sub(r"^[\s:.,;)*_]*(?:[-–—]\s)?|</h\d>", "", heading[2])
-                sections.append((ids[heading[1].lower()], title, body))
+                sections.append((*headings[line], body))
             else:
                 body.append(line)
         body.append("")
     for id, title, lines in sections:
         yield id, title, "\n".join(lines).strip()
+
+
+def _headings(lines: list[str], ids: Collection[str]) -> dict[str, tuple[str, str]]:
+    """The lines that open an answer, each with its id and the rest of the line.
+
+    Each id takes the clearest form in which it occurs. So "W6 showed this" starts an answer only
+    in a file that has neither "## W6" nor "W6:".
+    """
+    headings = {}
+    any_id = re.compile("|".join(map(_spelled, ids)), re.IGNORECASE)
+    candidates = [line for line in lines if any_id.search(line, 0, 50)]
+    lead = r"[-+*_\[\s]{0,8}(?:\d\d?\.\s)?[*_]{0,3}(?:(?:question|answer(?: to)?)\s)?"
+    for id in ids:
+        name = rf"{_spelled(id)}(?![^\W_]|\.\d)[*_\]]{{0,3}}"
+        for form in (
+            rf"(?i)\s{{0,8}}(?:#{{1,6}}|<h\d>){lead}{name}(.*)",
+            rf"(?i){lead}{name}(\s*$|\s*[-–—:.()\d].*)",
+            rf"{lead}{name}(\s.*)",  # in its own letter case only: w1 may be a variable
+        ):
+            matches = [match for line in candidates if (match := re.match(form, line))]
+            for match in matches:
+                title = re.sub(r"^[\s:.,;)=*_]*(?:[-–—]\s)?|</h\d>", "", match[1])
+                headings[match.string] = (id, title)
+            if matches:
+                break
+    return headings
+
+
+def _spelled(id: str) -> str:
+    """A pattern for the id, which also takes "W 4" for W4."""
+    return re.sub(r"(?<=[a-zA-Z])(?=\d)", " ?", re.escape(id))
 
 
 def _own_words(text: str, question: Question) -> str:
