@@ -67,6 +67,11 @@ class DataSet(Table):
     label_file: str | None = None  # where the labels are kept apart from the features
     test_label_file: str | None = None
 
+    @property
+    def files(self) -> list[str]:
+        names = self.file, self.test_file, self.label_file, self.test_label_file
+        return [name for name in names if name]
+
 
 class Code(Table):
     provided: tuple[str, ...] = ()
