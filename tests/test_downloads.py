@@ -114,6 +114,13 @@ def test_nothing_is_dropped_silently(course):
     assert "memo.pdf is nobody's submission" in output
 
 
+def test_an_empty_folder_in_a_zip_is_still_a_student(course):
+    files = {"ada/a.py": code(10), "bo/": "", "cy/.git/HEAD": "x", "__MACOSX/ada/._a.py": "x"}
+    write_tree(course.folder, {"class.zip": zipped(files)})
+    assert "Unreadable (2)" in course.grade(path="class.zip")
+    assert course.scores == {"ada": 10, "bo": 0, "cy": 0}
+
+
 def test_dates_in_names_are_not_canvas_ids(course):
     course.grade({"ada_2027_03_hw.py": code(10), "bo_2027_03_hw.py": code(20)})
     assert course.scores == {"ada_2027_03_hw": 10, "bo_2027_03_hw": 20}

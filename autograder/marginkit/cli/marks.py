@@ -114,7 +114,7 @@ def override(item: str, score: float | None, clear: bool, **about: Any) -> None:
 @click.argument("until", type=TIME, required=False, metavar="[UNTIL]")
 @clear_option
 def extend(until: datetime | None, clear: bool, **about: Any) -> None:
-    """Give a student their own deadline, in the late rule's time zone.
+    """Give a student their own deadline. It is in the late rule's time zone.
 
     \b
     Example:
@@ -130,7 +130,7 @@ def extend(until: datetime | None, clear: bool, **about: Any) -> None:
 @click.argument("time", type=TIME, required=False, metavar="[TIME]")
 @clear_option
 def submitted(time: datetime | None, clear: bool, **about: Any) -> None:
-    """Record when a student handed in, where the download does not say.
+    """Record when a student handed in. Use it where the download does not say.
 
     \b
     Example:
@@ -144,7 +144,7 @@ def submitted(time: datetime | None, clear: bool, **about: Any) -> None:
 @command.command()
 @decision
 def drop(**about: Any) -> None:
-    """Remove the result of an entry that is no longer in the download.
+    """Remove a result whose entry has left the download.
 
     \b
     Example:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import secrets
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -71,8 +72,9 @@ def grade_class(
             private=[own.resolve() for own in (path, *ours)],
             scheduler=scheduler,
         )
-        for student, result in results:
-            recorder.record(student, result)
+        with closing(results):  # stops the workers at once if a result cannot be recorded
+            for student, result in results:
+                recorder.record(student, result)
         return recorder.finish(sheet)
 
 

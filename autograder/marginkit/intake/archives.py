@@ -138,13 +138,17 @@ def list_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
             return b"".join(iter(partial(member.read, step), b""))
 
     for info in archive.infolist():
-        name = info.filename
-        if not info.flag_bits & 0x800:
-            with suppress(UnicodeError):  # macOS writes UTF-8 names without saying so
-                name = name.encode("cp437").decode()
-        if not name.endswith(("/", "\\")):
+        if not info.filename.endswith(("/", "\\")):
             is_link = stat.S_ISLNK(info.external_attr >> 16)
-            yield Entry(clean_name(name), info.file_size, None if is_link else partial(read, info))
+            yield Entry(zip_name(info), info.file_size, None if is_link else partial(read, info))
+
+
+def zip_name(info: zipfile.ZipInfo) -> str:
+    name = info.filename
+    if not info.flag_bits & 0x800:
+        with suppress(UnicodeError):  # macOS writes UTF-8 names without saying so
+            name = name.encode("cp437").decode()
+    return clean_name(name)
 
 
 def list_tar(archive: tarfile.TarFile) -> Iterator[Entry]:

@@ -54,7 +54,9 @@ def open_item(path: Path, ours: set[str], stack: ExitStack) -> Item:
     stream = stack.enter_context(path.open("rb"))
     try:
         if stream.read(2) == b"PK":
-            entries = list(archives.list_zip(zipfile.ZipFile(stream)))
+            zipped = zipfile.ZipFile(stream)
+            entries = list(archives.list_zip(zipped))
+            folders = [archives.zip_name(info) for info in zipped.infolist() if info.is_dir()]
         else:
             stream.seek(0)
             plain = archives.decompressed(stream)
@@ -63,12 +65,18 @@ def open_item(path: Path, ours: set[str], stack: ExitStack) -> Item:
                 shutil.copyfileobj(plain, copy)
                 copy.seek(0)
                 plain = copy
-            entries = list(archives.list_tar(tarfile.TarFile(fileobj=plain)))
+            tarred = tarfile.TarFile(fileobj=plain)
+            entries = list(archives.list_tar(tarred))
+            folders = [archives.clean_name(info.name) for info in tarred if info.isdir()]
     except archives.DAMAGE as error:
         raise UserError(
             f"{path} cannot be read as a zip or tar archive ({error}). Download it again."
         ) from None
     kept = [entry for entry in entries if entry.name and not archives.JUNK.search(entry.name)]
+    # A student whose folder is empty, or holds only junk, must still be listed.
+    homes = {archives.JUNK.split(name)[0] for name in folders}
+    homes |= {e.name[: junk.start()] for e in entries if (junk := archives.JUNK.search(e.name))}
+    kept += [Entry(f"{home}/", 0, None) for home in homes if home]
     return Item(archives.ARCHIVE.sub("", name), None, partial(_in_archive, kept, 0))
 
 
@@ -88,15 +96,15 @@ def _on_disk(folder: str, ours: set[str]) -> list[Item]:
 
 def _in_archive(entries: Iterable[Entry], start: int) -> list[Item]:
     """The items of the folder whose path takes up the first `start` characters of each name."""
-    files, folders = {}, defaultdict(list)
+    files, folders = [], defaultdict(list)
     for entry in entries:
         name, slash, _ = entry.name[start:].partition("/")
         if slash:
             folders[name].append(entry)
-        else:
-            files[name] = Item(name, entry)
+        elif name:
+            files.append(Item(name, entry))
     inner = [
         Item(name, None, partial(_in_archive, inside, start + len(name) + 1))
         for name, inside in folders.items()
     ]
-    return sorted([*files.values(), *inner], key=lambda item: item.name)
+    return sorted([*files, *inner], key=lambda item: item.name)
