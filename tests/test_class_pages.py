@@ -97,3 +97,19 @@ def test_the_class_page(course, visit):
     page.click("#students tbody tr:visible a")
     assert page.inner_text("h1") == NAME
     assert "'=1+1" in [row["student"] for row in read_csv(course.out / "grades.csv")]
+
+
+def test_a_large_class_is_searched_and_sorted_whole(course, browser):
+    course.grade({f"s{n}.py": code(96 if n == 99 else 1) for n in range(410)})
+    page = browser.new_page()
+    page.goto((course.out / "index.html").as_uri())
+    rows = page.locator("#students tbody tr:visible")
+    assert rows.count() == 400
+    page.fill("#search", "s99")
+    assert rows.count() == 1
+    page.fill("#search", "")
+    page.dblclick("#students th >> text=Score")
+    assert rows.first.inner_text().startswith("s99")
+    page.click("text=Show all 410")
+    assert rows.count() == 410
+    page.close()
