@@ -41,7 +41,7 @@ def adaboost(X: Array, y: Array, rounds: int) -> Ensemble:
 def staged_scores(ensemble: Ensemble, X: Array) -> Array:
     """Return the strong learner's score f(x), the alpha-weighted vote, after every round.
 
-    The ensemble has T >= 1 stumps and X is (n, d). The result is (T, n): row t holds the scores
+    The ensemble has T stumps and X is (n, d). The result is (T, n): row t holds the scores
     after t + 1 rounds.
     """
     raise NotImplementedError("Task 4.4: write this function")

@@ -4,7 +4,7 @@ import numpy as np
 
 from boosting import adaboost, staged_scores
 from kernel_svm import svm_scores, train_svm
-from records import Array, Errors
+from records import Array, Ensemble, Errors
 
 
 # Task 7.1 (2 bonus points). Check it with: python -m marginkit check 7.1

@@ -218,7 +218,7 @@ PART_1 = "solutions/handout/text/part_1.md.jinja"
         ('points = 3\ndata = "sweep"', 'points = 4\ndata = "sweep"', None, "questions.W1.rubric"),
         ("max_words = 100", 'correct = "a"', None, "questions.W3.correct"),
         ('"tuned_test_errors"', '"tuned"', None, "questions.W2.number"),
-        ('data = "mixture"\nnumber', "number", None, "questions.W2"),
+        ("data/sets/sweep.txt", "solutions/answers.md", None, "data.sweep: Cannot use"),
         ("def rbf_kernel(", "def rbf_kernel((", "solutions/kernel_svm.py", "not valid Python"),
         ("\\ln 2", "\\nosuch 2", PART_1, "\\nosuch is not supported"),
         ("\\ln 2", "\\frac{1}", PART_1, "cannot be shown"),

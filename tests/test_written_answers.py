@@ -13,7 +13,7 @@ from marginkit.assignment.manifest import Question
 from marginkit.checking.answer_key import answer_key
 from marginkit.checking.short_answers import judge_choice, judge_number
 from marginkit.checking.written import mark_answers
-from marginkit.intake.answers import MAX_TEXT_BYTES
+from marginkit.intake.answers import MAX_HEADINGS, MAX_TEXT_BYTES
 from marginkit.intake.work import Work
 from support import ROOT
 
@@ -116,12 +116,13 @@ def test_answers_in_the_notebook_stop_before_the_next_lead_in(right):
     cells = notebook["cells"]
     w4, w5 = (next(c for c in cells if f"# {id} " in c["source"][0]) for id in ("W4", "W5"))
     w4["source"][-1] = str(right)
+    w5["source"].append(f"\n![a](data:image/png;base64,{'A' * MAX_TEXT_BYTES})")
     cells.insert(cells.index(w5) + 1, {"cell_type": "markdown", "source": "Means are stable."})
     cells.append({"cell_type": "code", "source": "# W6\nx = 1", "outputs": []})
     marks = mark(folder("student") | {"experiments.ipynb": json.dumps(notebook)})
     assert {id: a.text for id, a in marks.items() if a.text} == {
         "W4": str(right),
-        "W5": "Means are stable.",
+        "W5": "![a](picture)\n\nMeans are stable.",
     }
     assert marks["W4"].status == "passed"
 
@@ -142,8 +143,9 @@ def test_two_answers_must_agree(right):
         ("ada.docx", b"PK"),
         ("answers.txt", b"First, the boundary bends."),
         ("my answers.md", b"# W1\n" + b"a" * MAX_TEXT_BYTES),
+        ("notes.md", b"# W1\nagain\n" * MAX_HEADINGS),
     ],
-    ids=["pdf", "word", "no-headings", "too-long"],
+    ids=["pdf", "word", "no-headings", "too-long", "too-many"],
 )
 def test_what_cannot_be_read_goes_to_a_person(name, content, right):
     marks = mark({"answers.md": filled(W4=str(right)), name: content})

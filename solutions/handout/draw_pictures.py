@@ -128,7 +128,7 @@ def bisector(pair: Array) -> Callable[[Array], Array]:
 
 def committee(figure: Figure) -> None:
     X, y = blobs(120, 1.0)
-    rng = np.random.default_rng(5)
+    rng = np.random.default_rng(23)
     members, subsets = boost_three(X, y, partial(fit_selected_linear, q=4, rng=rng), rng)
     figure.set_size_inches(7.4, 2.8)
     titles = ("D1, and C1", "D2, and C2 (bold)", "D3")

@@ -22,7 +22,7 @@ def copy_assignment(assignment: Assignment, destination: Path) -> int:
     """Copy it, and return the number of files. Nothing is written if anything is in the way."""
     root = assignment.root
     specs = assignment.manifest.data.values()
-    data = {root / name for spec in specs for name in (spec.file, spec.test_file) if name}
+    data = {root / name for spec in specs for name in spec.files}
     paths = {root / STAFF_MANIFEST, *(path for f in FOLDERS for path in (root / f).rglob("*"))}
     paths |= {path for path in data if path.resolve().is_relative_to(root)}
     names = sorted(path.relative_to(root) for path in paths if path.is_file())

@@ -47,8 +47,8 @@ def _answers_template(manifest: Manifest) -> str:
 def _check_manifest(assignment: Assignment) -> None:
     """Slips that only the staff's copy can show: the handout's has no rubrics to add up."""
     for name, spec in assignment.manifest.data.items():
-        for key, file in (("file", spec.file), ("test_file", spec.test_file)):
-            if file and not (assignment.root / file).is_file():
+        for key, file in spec:
+            if file in spec.files and not (assignment.root / file).is_file():
                 raise UserError(f"data.{name}.{key}: there is no file {assignment.root / file}")
     for id, question in assignment.manifest.scored_questions.items():
         offered = sum(item.points for item in question.rubric if item.points > 0)

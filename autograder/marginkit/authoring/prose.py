@@ -146,5 +146,5 @@ def _as_text(text: str) -> str:
 
 
 def _number(value: float) -> str:
-    """2, 0.05, 1e-5 or 160,000."""
-    return f"{value:,g}".replace("e-0", "e-")
+    """2, 0.05, 1e-4 or 160,000."""
+    return re.sub(r"^0\.000(\d)$", r"\1e-4", f"{value:,g}").replace("e-0", "e-")

@@ -61,11 +61,8 @@ def _numeric_questions(manifest: Manifest) -> dict[str, tuple[str, str | None]]:
 
 
 def _asked(manifest: Manifest) -> str:
-    asked = [
-        [id, function, data and manifest.data[data].model_dump(exclude_defaults=True)]
-        for id, (function, data) in _numeric_questions(manifest).items()
-    ]
-    return _hash(json.dumps(asked).encode())
+    data = {name: spec.model_dump(exclude_defaults=True) for name, spec in manifest.data.items()}
+    return _hash(json.dumps([_numeric_questions(manifest), data], sort_keys=True).encode())
 
 
 def _file_hash(path: Path) -> str:
@@ -94,20 +91,22 @@ def _computed_key(root: Path, manifest: str) -> AnswerKey:
 
 
 def _compute(assignment: Assignment) -> AnswerKey:
-    manifest, accepted, files = assignment.manifest, {}, set()
-    module, load = assignment.import_module(FUNCTIONS), assignment.import_module("data").load
+    manifest, accepted, data_sets = assignment.manifest, {}, {}
+    for name, spec in manifest.data.items():  # all of them, so that no student finds a slip first
+        try:
+            data_sets[name] = assignment.import_module("data").load(assignment.root, spec)
+        except (UserError, OSError) as error:
+            raise UserError(f"data.{name}: {error}") from None
+    module = assignment.import_module(FUNCTIONS)
     for id, (function, data) in _numeric_questions(manifest).items():
         if not callable(getattr(module, function, None)):
             raise UserError(f"questions.{id}.number: reports/answers.py defines no {function}")
         if data is None:
             raise UserError(f"questions.{id}.data: name the data set that {function} is to receive")
-        spec = manifest.data[data]
-        try:
-            values = getattr(module, function)(load(assignment.root, spec))
-        except (UserError, OSError) as error:
-            raise UserError(f"data.{data}: {error}") from None
+        values = getattr(module, function)(data_sets[data])
         accepted[id] = sorted(set(map(float, values if hasattr(values, "__iter__") else [values])))
-        files |= {name for name in (spec.file, spec.test_file) if name}
+
+    files = {file for spec in manifest.data.values() for file in spec.files}
     for name, loaded_module in list(sys.modules.items()):
         path = Path(getattr(loaded_module, "__file__", None) or "")
         if path.parent == assignment.solutions or name.partition(".")[0] in ("reports", "data"):

@@ -12,12 +12,15 @@ from marginkit.intake.work import Work
 
 PLACEHOLDER = "Write your answer here."
 QUESTION_LABEL = "Question."
-MAX_TEXT_BYTES = 2_000_000  # a longer text file is left to a person
+# Past these limits a file is left to a person.
+MAX_TEXT_BYTES = 2_000_000
+MAX_HEADINGS = 500  # in all of one student's files
 
 TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".rmd", ".qmd", "")
 DOCUMENT_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages")
 
 COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+PASTED_PICTURE = re.compile(r"data:image/[\w+]{1,10};base64,[\w+/=]+")
 ANY_HEADING = re.compile(r"\s{0,8}(#{1,6})\s")
 POINTS_NOTE = re.compile(r"\([^()]{0,40}\b(?:points?|pts?|marks?)\b[^()]{0,120}\)", re.IGNORECASE)
 QUOTED_QUESTION = re.compile(rf"\A>\W{{0,8}}{re.escape(QUESTION_LABEL)}.*(?:\n>.*)*")
@@ -43,9 +46,17 @@ class Found:
 def find_answers(work: Work, questions: Mapping[str, Question]) -> Found:
     found = Found()
     seen = set()
-    for file, content in sorted(work.files.items()):
-        path = PurePosixPath(file.lower())
-        sections = list(_sections(_blocks(path.suffix, content), questions))
+    headings_left = MAX_HEADINGS
+    # Files named for answers come first, so that nothing else can use up the headings.
+    for file in sorted(work.files, key=lambda file: ("answer" not in file.lower(), file)):
+        path, content = PurePosixPath(file.lower()), work.files[file]
+        blocks = _blocks(path.suffix, content)
+        too_long = sum(map(len, blocks)) > MAX_TEXT_BYTES
+        sections = [] if too_long else list(_sections(blocks, questions))
+        if too_long or len(sections) > headings_left:
+            found.unread.append(file)
+            continue
+        headings_left -= len(sections)
         meant_for_answers = "answer" in path.name and path.suffix != ".py" and content.strip()
         if not sections and (path.suffix in DOCUMENT_SUFFIXES or meant_for_answers):
             found.unread.append(file)
@@ -63,12 +74,14 @@ def _blocks(suffix: str, content: bytes) -> list[str]:
     """A notebook's text cells, or a text file as one block."""
     if suffix == ".ipynb":
         try:
-            return [cell.source for cell in read_cells(content) if cell.kind != "code"]
+            blocks = [cell.source for cell in read_cells(content) if cell.kind != "code"]
         except ValueError:
             return []  # the feedback on the code already says that it is broken
-    if suffix not in TEXT_SUFFIXES or len(content) > MAX_TEXT_BYTES:
+    elif suffix in TEXT_SUFFIXES and len(content) <= MAX_TEXT_BYTES:
+        blocks = [decode(content)]
+    else:
         return []
-    return [decode(content)]
+    return [PASTED_PICTURE.sub("picture", block) for block in blocks]
 
 
 def _sections(blocks: list[str], ids: Collection[str]) -> Iterator[tuple[str, str, str]]:
@@ -104,7 +117,7 @@ def _headings(lines: list[str], ids: Collection[str]) -> dict[str, tuple[str, st
     """
     headings = {}
     any_id = re.compile("|".join(map(_spelled, ids)), re.IGNORECASE)
-    candidates = [line for line in lines if any_id.search(line, 0, 50)]
+    candidates = {line for line in lines if any_id.search(line, 0, 50)}
     lead = r"[-+*_\[\s]{0,8}(?:\d\d?\.\s)?[*_]{0,3}(?:(?:question|answer(?: to)?)\s)?"
     for id in ids:
         name = rf"{_spelled(id)}(?![^\W_]|\.\d)[*_\]]{{0,3}}"
@@ -113,7 +126,7 @@ def _headings(lines: list[str], ids: Collection[str]) -> dict[str, tuple[str, st
             rf"(?i){lead}{name}(\s*$|\s*[-–—:.()\d].*)",
             rf"{lead}{name}(\s.*)",  # in its own letter case only: w1 may be a variable
         ):
-            matches = [match for line in candidates if (match := re.match(form, line))]
+            matches = list(filter(None, map(re.compile(form).match, candidates)))
             for match in matches:
                 title = re.sub(r"^[\s:.,;)=*_]*(?:[-–—]\s)?|</h\d>", "", match[1])
                 headings[match.string] = (id, title)
