@@ -1,4 +1,4 @@
-"""The notebook runs on the reference, and the handout's examples are true."""
+"""The notebook runs on the reference, and prints the numbers that are marked right."""
 
 import re
 import shutil
@@ -75,6 +75,8 @@ def test_the_notebook_follows_swapped_data_and_omitted_tasks(tmp_path):
     manifest = manifest.replace('mode = "bonus"', 'mode = "omitted"')
     manifest = manifest.replace('"fit_selected_linear"', '"fit_selected_linear"\nmode = "omitted"')
     (course / "assignment.toml").write_text(manifest, encoding="utf-8")
+    with (course / "reports/settings.py").open("a", encoding="utf-8") as file:
+        file.write("CS = GAMMAS = (0.1, 1, 10)\n")
     assignment = open_assignment(course)
     text, _ = run_notebook(assignment, tmp_path / "handout")
     assert "the data has 3 features" in text
