@@ -55,11 +55,13 @@ def adaboost(X: Array, y: Array, rounds: int) -> Ensemble:
 def staged_scores(ensemble: Ensemble, X: Array) -> Array:
     """Return the strong learner's score f(x), the alpha-weighted vote, after every round.
 
-    The ensemble has T >= 1 stumps and X is (n, d). The result is (T, n): row t holds the scores
+    The ensemble has T stumps and X is (n, d). The result is (T, n): row t holds the scores
     after t + 1 rounds.
     """
-    votes = np.array([stump_predict(stump, X) for stump in ensemble.stumps])
-    return np.cumsum(ensemble.alphas[:, np.newaxis] * votes, axis=0)
+    votes = np.empty((len(ensemble.stumps), len(X)))
+    for t, stump in enumerate(ensemble.stumps):
+        votes[t] = ensemble.alphas[t] * stump_predict(stump, X)
+    return votes.cumsum(axis=0)
 
 
 def loss_curves(scores: Array, y: Array) -> tuple[Array, Array]:

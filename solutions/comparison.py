@@ -4,7 +4,7 @@ import numpy as np
 
 from boosting import adaboost, staged_scores
 from kernel_svm import svm_scores, train_svm
-from records import Array, Errors
+from records import Array, Ensemble, Errors
 
 
 def compare(
@@ -20,9 +20,14 @@ def compare(
     return Errors(
         svm_train=_error_rate(svm_scores(model, X), y),
         svm_test=_error_rate(svm_scores(model, X_test), y_test),
-        adaboost_train=_error_rate(staged_scores(ensemble, X)[-1], y),
-        adaboost_test=_error_rate(staged_scores(ensemble, X_test)[-1], y_test),
+        adaboost_train=_error_rate(_final_scores(ensemble, X), y),
+        adaboost_test=_error_rate(_final_scores(ensemble, X_test), y_test),
     )
+
+
+def _final_scores(ensemble: Ensemble, X: Array) -> Array:
+    # AdaBoost may stop early, even before its first stump.
+    return staged_scores(ensemble, X)[-1] if ensemble.stumps else np.zeros(len(X))
 
 
 def _error_rate(scores: Array, y: Array) -> float:

@@ -1,0 +1,1 @@
+"""Right functions, written in other ways. Each must get full marks."""

@@ -1,0 +1,114 @@
+"""Judging AdaBoost by replaying it, since ties make right solutions choose different stumps."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from checks.public import results
+from checks.public.judge_stumps import missed
+from checks.public.tolerances import CLOSE, LARGEST_GUARD, SMALLEST_GUARD, WEIGHTED_ERROR
+from marginkit.checking.api import Functions, Plot, Wrong
+from records import Array, Stump
+
+# Normalising by a formula with a guard in it lets the weights' sum drift a little from 1.
+ALPHA_DRIFT = 2e-3
+
+
+def alpha_range(error: float) -> tuple[float, float]:
+    """The least and the greatest alpha that any allowed guard can give."""
+    low = max(1 - error - LARGEST_GUARD, SMALLEST_GUARD) / (error + LARGEST_GUARD)
+    high = (1 - error + LARGEST_GUARD) / max(error, SMALLEST_GUARD)
+    return math.log(low) / 2, math.log(high) / 2
+
+
+def stump_weight(submission: Functions, error: float) -> None:
+    alpha = results.number(submission.stump_weight(error))
+    low, high = alpha_range(error)
+    if not low - CLOSE * (1 + abs(low)) <= alpha <= high + CLOSE * (1 + abs(high)):
+        is_wide = high - low > 0.01
+        wanted = f"from {low:.3g} to {high:.3g}" if is_wide else f"{(low + high) / 2:.3f}"
+        symptom = str(math.isfinite(alpha)) if is_wide else [error, alpha]
+        message = f"At error {error:g}, alpha should be {wanted}, but it is {alpha:.4g}."
+        raise Wrong(message, wanted, symptom=symptom)
+
+
+class Replay(NamedTuple):
+    """A run, rebuilt from its own stumps and alphas. Row t is the state after t rounds."""
+
+    stumps: list[Stump]
+    alphas: Array  # (T,)
+    errors: Array  # (T,), each stump's weighted error in its round
+    margins: Array  # (T + 1, n)
+    weights: Array  # (T + 1, n)
+
+
+def replay(value: Any, X: Array, y: Array, rounds: int) -> Replay:
+    listed, alphas = results.items(value, "an Ensemble(stumps, alphas)", 2)
+    listed = results.items(listed, "Ensemble.stumps to be a list")
+    if len(listed) > rounds:
+        symptom = "one over" if len(listed) == rounds + 1 else "over"
+        raise Wrong(f"There should be {rounds} stumps, not {len(listed)}.", symptom=symptom)
+    stumps = [results.stump(stump, X.shape[1]) for stump in listed]
+    alphas = results.numbers(alphas, (len(stumps),), "Ensemble.alphas, one for each stump,")
+    if not np.isfinite(alphas).all():
+        raise Wrong("Every alpha should be finite.", symptom="not finite")
+    wrong = np.array([missed(stump, X, y) for stump in stumps]).reshape(-1, len(y))
+    steps = np.where(wrong, -1, 1) * alphas[:, np.newaxis]
+    margins = np.vstack([np.zeros(len(y)), steps]).cumsum(axis=0)
+    weights = np.exp(margins.min(axis=1, keepdims=True) - margins)
+    weights /= weights.sum(axis=1, keepdims=True)
+    return Replay(stumps, alphas, (weights[:-1] * wrong).sum(axis=1), margins, weights)
+
+
+def adaboost(value: Any, X: Array, y: Array, rounds: int, rivals: Sequence[Stump]) -> None:
+    """No round's stump may be beaten by one of the `rivals`, and its alpha must fit its error."""
+    run = replay(value, X, y, rounds)
+    least = (run.weights @ np.array([missed(rival, X, y) for rival in rivals]).T).min(axis=1)
+    for t, (error, alpha) in enumerate(zip(run.errors.tolist(), run.alphas.tolist(), strict=True)):
+        low, high = alpha_range(error)
+        if error > least[t] + WEIGHTED_ERROR:
+            problem = f"has weighted error {error:.4g}, but another has {least[t]:.4g}"
+        elif not low - ALPHA_DRIFT <= alpha <= high + ALPHA_DRIFT:
+            problem = (
+                f"has weighted error {error:.4g}, so its alpha should be {low:.3g}, not {alpha:.3g}"
+            )
+        else:
+            continue
+        raise Wrong(
+            f"The stump of round {t + 1} {problem}.",
+            expected=f"the weights that your earlier rounds imply are {run.weights[t].round(3).tolist()}",
+            plot=loss_plot(run),
+            symptom=_symptom(run, first_alpha=sum(alpha_range(least[0])) / 2),
+        )
+    done = len(run.stumps)
+    may_stop = least[done] >= 0.5 - WEIGHTED_ERROR or (
+        done and not WEIGHTED_ERROR < run.errors[-1] < 0.5 - WEIGHTED_ERROR
+    )
+    if done < rounds and not may_stop:
+        is_perfect = (run.margins[-1] > 0).all()
+        raise Wrong(
+            f"There should be {rounds} stumps, but it stopped after {done}, at no error of 0 or 1/2.",
+            symptom="one short" if done == rounds - 1 else "perfect" if is_perfect else "short",
+        )
+
+
+def _symptom(run: Replay, first_alpha: float) -> object:
+    is_one_stump = str(len(set(run.stumps)) == 1)
+    ratio = run.alphas[0] / first_alpha
+    if abs(ratio - 1) < 0.01:
+        return [is_one_stump, *run.alphas[:4].tolist()]
+    return "doubled" if abs(ratio - 2) < 0.01 else ["first alpha", float(run.errors[0])]
+
+
+def loss_plot(run: Replay) -> Plot | None:
+    loss = np.exp(-run.margins).sum(axis=1)
+    if len(loss) < 4 or not np.isfinite(loss).all():
+        return None
+    return Plot(
+        caption="The exponential loss of your ensemble. Every round should lower it.",
+        x_label="rounds",
+        y_label="loss",
+        points=[(t, value, "your loss") for t, value in enumerate(loss.tolist())],
+    )

@@ -1,0 +1,131 @@
+"""Judging a stump search by the error of its stump, so that any best stump will do."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.random import RandomState
+
+from checks.public import results
+from checks.public.tolerances import (
+    GROWTH,
+    LARGE_N,
+    LARGE_N_SECONDS,
+    QUICK_SECONDS,
+    SMALL_N,
+    WEIGHTED_ERROR,
+)
+from marginkit.checking.api import CallFailed, Functions, Plot, Wrong
+from records import Array, Stump
+
+
+def missed(stump: Stump, X: Array, y: Array) -> Array:
+    """Which rows the stump gets wrong."""
+    wrong: Array = (X[:, stump.dimension] < stump.threshold) == (y == stump.polarity)
+    return wrong
+
+
+def read_search(value: Any, d: int) -> tuple[Stump, float]:
+    stump, error = results.items(value, "a pair (stump, error)", 2)
+    return results.stump(stump, d), results.number(error, "The error")
+
+
+def search(
+    value: Any, X: Array, y: Array, w: Array, least: float, about: str | None = None
+) -> None:
+    """`about` names what is special about this input. With the kind of slip, it is the symptom."""
+    stump, claimed = read_search(value, X.shape[1])
+    real = float(w @ missed(stump, X, y))
+
+    def near(one: float, other: float) -> bool:
+        return abs(one - other) <= WEIGHTED_ERROR
+
+    if near(claimed, real) and near(real, least):
+        return
+    if near(claimed, real):
+        message = f"Your stump has error {real:.4g}, but the best one has {least:.4g}."
+        slip = "worst" if near(real, 1 - least) else "not best"
+    else:
+        message = (
+            f"Your search reports error {claimed:.4g}, "
+            f"but the stump that it returns has error {real:.4g}."
+        )
+        just_above = stump._replace(threshold=np.nextafter(stump.threshold, np.inf))
+        slips = {
+            "inverted": near(claimed, least) and near(real, 1 - least),
+            "strict": near(claimed, least) and near(claimed, w @ missed(just_above, X, y)),
+            "other stump": near(claimed, least),
+            "count": near(claimed, missed(stump, X, y).sum()),
+            "too good": claimed < least,
+            "too bad": True,
+        }
+        slip = next(name for name, fits in slips.items() if fits)
+    expected = f"a stump of error {least:.4g}, reported as {least:.4g}"
+    raise Wrong(message, expected, plot=_plot(stump, X, y, w), symptom=about and [about, slip])
+
+
+def _plot(stump: Stump, X: Array, y: Array, w: Array) -> Plot | None:
+    column = X[:, stump.dimension]
+    if len(X) > 40:
+        return None
+    return Plot(
+        caption=f"Your stump calls the rows at or right of its threshold {stump.polarity:+d}.",
+        x_label=f"feature {stump.dimension}",
+        y_label="weight",
+        points=[(x, v, f"class {c:+.0f}") for x, v, c in zip(column, w, y, strict=True)],
+        vertical_lines=[(stump.threshold, "your threshold")]
+        if np.isfinite(stump.threshold)
+        else [],
+    )
+
+
+@cache
+def _noisy_step(n: int) -> tuple[Array, Array, Array, float]:
+    """One feature with no repeats, and the error of a stump that is best or very nearly so."""
+    rng = RandomState(n)
+    X = rng.permutation(n).astype(float)[:, np.newaxis]
+    y = np.where((X[:, 0] >= n // 3) != (rng.rand(n) < 0.2), 1, -1)
+    return X, y, np.full(n, 1 / n), float(missed(Stump(0, n // 3, 1), X, y).mean())
+
+
+def growth(submission: Functions) -> None:
+    """Sizes in between settle the clear cases early, without the wait for the largest."""
+
+    def seconds(n: int, limit: float) -> float:
+        X, y, w, good = _noisy_step(n)
+        try:
+            value, taken = submission.timed("best_stump_fast", X, y, w, limit=limit)
+        except CallFailed as fault:
+            if fault.status != "timeout":
+                raise
+            return np.inf
+        stump, _ = read_search(value, 1)
+        if missed(stump, X, y).mean() > good + 0.01:
+            raise Wrong(f"On {n:,} rows, your stump is far from the best one.")
+        return max(taken, 1e-4)
+
+    def too_slow() -> str | None:
+        tiny = min(seconds(SMALL_N // 16, 1) for _ in range(2))
+        small = np.inf if tiny == np.inf else seconds(SMALL_N, 1.5)
+        if small == np.inf or (small > 0.25 and small > 35 * tiny):
+            return _growth_message(SMALL_N // 16, tiny, SMALL_N, small)
+        if 16 * small > QUICK_SECONDS:
+            small = min(small, seconds(SMALL_N, 1.5))
+            if small < 0.3 and seconds(4 * SMALL_N, LARGE_N_SECONDS) < 5 * small:
+                return None
+        allowed = min(max(QUICK_SECONDS, GROWTH * small), LARGE_N_SECONDS)
+        large = seconds(LARGE_N, allowed + 0.1)
+        return None if large < allowed else _growth_message(SMALL_N, small, LARGE_N, large)
+
+    if too_slow() and (message := too_slow()):  # a second try, in case the machine hiccuped
+        raise Wrong(message, mistake="quadratic-search")
+
+
+def _growth_message(n: int, short: float, more: int, long: float) -> str:
+    if short == np.inf:
+        return f"Your search is far too slow for O(n log n): {n:,} rows took over a second."
+    then = "had to be stopped" if long == np.inf else f"took {long / short:.0f} times as long"
+    return (
+        f"Your search grows faster than n log n: {n:,} rows took {short:.2g} s, "
+        f"and {more // n} times as many {then}."
+    )

@@ -1,0 +1,83 @@
+"""Reading a result in any form that the handout allows, and comparing it with the right one."""
+
+from typing import Any
+
+import numpy as np
+
+from checks.public.tolerances import CLOSE
+from marginkit.checking.api import Wrong
+from records import Array, Stump
+
+
+def numbers(value: Any, shape: tuple[int, ...] | None, what: str = "The result") -> Array:
+    """A float array of this shape. A row or a column will do for a vector. None is any vector."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise Wrong(f"{what} should be an array, but its rows differ in length.") from None
+    if array.dtype.kind not in "biuf":
+        hint = " Is a return statement missing?" if value is None else ""
+        raise Wrong(f"{what} should be {'a number' if shape == () else 'numbers'}.{hint}")
+    if shape is None:
+        shape = (array.size,)
+    is_flat = array.ndim <= 2 and array.size in (1, *array.shape)
+    if array.shape != shape and not (len(shape) <= 1 and is_flat and array.size == np.prod(shape)):
+        wanted = "be one number" if shape == () else f"have shape {shape}"
+        raise Wrong(f"{what} should {wanted}, but it has shape {array.shape}.")
+    return array.astype(float).reshape(shape)
+
+
+def number(value: Any, what: str = "The result") -> float:
+    return float(value) if type(value) in (int, float) else float(numbers(value, (), what))
+
+
+def indices(value: Any, n: int, what: str) -> Array:
+    rows = numbers(value, None, what)
+    if not ((rows >= 0) & (rows < n) & (rows == np.round(rows))).all():
+        raise Wrong(f"{what} should hold whole numbers from 0 to {n - 1}.", symptom="no indices")
+    return rows.astype(int)
+
+
+def items(value: Any, what: str, count: int | None = None) -> list[Any]:
+    """The parts of a tuple, a record or a list. `what` describes the whole."""
+    is_sequence = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim)
+    if not is_sequence or count not in (None, len(value)):
+        hint = " Is a return statement missing?" if value is None else ""
+        raise Wrong(f"Expected {what}.{hint}")
+    return list(value)
+
+
+def stump(value: Any, d: int) -> Stump:
+    fields = items(value, "a Stump(dimension, threshold, polarity)", 3)
+    dimension, threshold, polarity = (number(field, "Each field of a Stump") for field in fields)
+    if dimension not in range(d):
+        raise Wrong(f"A stump's dimension should be from 0 to {d - 1}, but it is {dimension:g}.")
+    if polarity not in (-1, 1) or threshold != threshold:
+        raise Wrong("A stump needs a polarity of -1 or +1, and a threshold that is not NaN.")
+    return Stump(int(dimension), threshold, int(polarity))
+
+
+def expect_between(value: Any, low: Any, high: Any, what: str, tolerance: float = CLOSE) -> None:
+    """Every entry of `value` lies in its range, give or take the tolerance."""
+    low, high = np.asarray(low, dtype=float), np.asarray(high, dtype=float)
+    expected = (low + high) / 2
+    try:
+        actual = numbers(value, low.shape, what)
+    except Wrong as wrong:
+        wrong.expected = expected
+        raise
+    slack = tolerance * (1 + np.abs(expected))
+    is_right = (actual >= low - slack) & (actual <= high + slack)
+    if not is_right.all():
+        at = tuple(np.argwhere(~is_right)[0].tolist())
+        where = f" at {list(at)}" if at else ""
+        wanted = (
+            f"{low[at]:.6g}" if low[at] == high[at] else f"from {low[at]:.6g} to {high[at]:.6g}"
+        )
+        raise Wrong(
+            f"{what}{where} should be {wanted}, but it is {actual[at]:.6g}.", expected, actual
+        )
+
+
+def expect(value: Any, right: Any, what: str = "The result", tolerance: float = CLOSE) -> None:
+    expect_between(value, right, right, what, tolerance)

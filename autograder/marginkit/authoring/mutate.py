@@ -1,0 +1,135 @@
+"""Small automatic changes to the solutions. One that still passes shows where checks are weak."""
+
+import ast
+import difflib
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from marginkit.assignment.layout import Assignment
+from marginkit.checking.batch import grade_all
+from marginkit.checking.catalogue import solution_files
+from marginkit.errors import UserError
+from marginkit.intake.program import read_program
+from marginkit.intake.work import Work
+
+EQUIVALENTS = "equivalent_mutants.toml"
+
+_OPERATORS: dict[type[ast.AST], tuple[type[ast.AST], ...]] = {
+    ast.Add: (ast.Sub,), ast.Sub: (ast.Add,), ast.Mult: (ast.Div,), ast.Div: (ast.Mult,),
+    ast.FloorDiv: (ast.Mult,), ast.Pow: (ast.Mult,), ast.And: (ast.Or,), ast.Or: (ast.And,),
+    ast.Lt: (ast.LtE, ast.Gt), ast.LtE: (ast.Lt, ast.GtE), ast.Gt: (ast.GtE, ast.Lt),
+    ast.GtE: (ast.Gt, ast.LtE), ast.Eq: (ast.NotEq,), ast.NotEq: (ast.Eq,), ast.USub: (ast.UAdd,),
+}  # fmt: skip
+_OPPOSITES = {"min": "max", "argmin": "argmax", "sum": "mean", "any": "all"}
+_OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
+
+
+@dataclass(frozen=True)
+class Mutant:
+    file: str
+    function: str
+    before: str  # the line that changed, as ast.unparse writes it
+    after: str
+    source: str
+    tasks: tuple[str, ...]  # those that run the changed function
+
+    def diff(self) -> str:
+        return f"--- {self.file}, in {self.function}\n- {self.before}\n+ {self.after}"
+
+
+def find_mutants(assignment: Assignment, only: tuple[str, ...] = ()) -> list[Mutant]:
+    files = solution_files(assignment)
+    program = read_program(Work(files), assignment)
+    uses = {
+        id: program.names_used_by(task.function)
+        for id, task in assignment.manifest.scored_tasks.items()
+    }
+    owners = {task.function: id for id, task in assignment.manifest.tasks.items()}
+    mutants = []
+    for file in sorted(program.modules.keys() - set(assignment.manifest.code.provided)):
+        tree = ast.parse(files[file])
+        original = ast.unparse(tree).splitlines()
+        for definition in tree.body:
+            if not isinstance(definition, ast.FunctionDef | ast.ClassDef):
+                continue
+            name = definition.name
+            tasks = [id for id in uses if name in uses[id] and owners.get(name, id) == id]
+            if not tasks or (only and not set(only) & set(tasks)):
+                continue
+            for _ in _mutate_in_turn(definition):
+                source = ast.unparse(tree)
+                changes = list(difflib.ndiff(original, source.splitlines()))
+                before, after = (
+                    next((line[2:].strip() for line in changes if line[0] == sign), "")
+                    for sign in "-+"
+                )
+                mutants.append(Mutant(file, name, before, after, source, tuple(tasks)))
+    return mutants
+
+
+def _mutate_in_turn(parent: ast.AST) -> Iterator[None]:
+    """Change the tree in one place, yield, and put it back, for each possible change."""
+    for field, value in ast.iter_fields(parent):
+        if field in ("annotation", "returns"):
+            continue
+        for index, node in enumerate(value if isinstance(value, list) else [value]):
+            if not isinstance(node, ast.AST):
+                continue
+            for other in _replacements(node):
+                is_list = isinstance(value, list)
+                setattr(
+                    parent,
+                    field,
+                    [*value[:index], other, *value[index + 1 :]] if is_list else other,
+                )
+                yield
+                setattr(parent, field, value)
+            yield from _mutate_in_turn(node)
+
+
+def _replacements(node: ast.AST) -> Iterator[ast.AST]:
+    yield from (operator() for operator in _OPERATORS.get(type(node), ()))
+    match node:
+        case ast.Constant(bool(value)):
+            yield ast.Constant(not value)
+        case ast.Constant(int(value) | float(value)):
+            yield ast.Constant(value + 1)
+            if value:
+                yield ast.Constant(0)
+        case ast.Name(name) if name in _OPPOSITES:
+            yield ast.Name(_OPPOSITES[name])
+        case ast.Attribute(owner, name) if name in _OPPOSITES:
+            yield ast.Attribute(owner, _OPPOSITES[name])
+        case ast.AugAssign() | ast.Break() | ast.Expr(ast.Call()) | ast.Assign([ast.Subscript()]):
+            yield ast.Pass()
+
+
+def try_mutants(
+    assignment: Assignment, mutants: list[Mutant], jobs: int | None
+) -> Iterator[tuple[Mutant, bool]]:
+    """Each mutant as it finishes, with whether it survived."""
+    files = solution_files(assignment)
+    works = ((str(i), Work(files | {m.file: m.source.encode()})) for i, m in enumerate(mutants))
+    for number, result in grade_all(assignment, works, jobs=jobs, confinement="if-available"):
+        if result.status != "graded":
+            raise UserError(result.message)
+        mutant = mutants[int(number)]
+        yield mutant, all(t.status == "passed" for t in result.tasks if t.id in mutant.tasks)
+
+
+def read_equivalents(assignment: Assignment) -> set[tuple[str, str]]:
+    """The (function, changed line) of each mutant that is on record as still being right."""
+    path = assignment.autograder / EQUIVALENTS
+    try:
+        groups = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+        return {
+            (group["function"], line)
+            for group in groups.get("equivalent", [])
+            if group["reason"]
+            for line in group["lines"]
+        }
+    except (tomllib.TOMLDecodeError, KeyError, TypeError) as error:
+        raise UserError(
+            f"{path}: each [[equivalent]] needs function, lines and reason: {error}"
+        ) from None

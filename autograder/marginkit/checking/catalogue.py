@@ -1,0 +1,74 @@
+"""The known mistakes and the alternatives, each made into a submission that can be graded."""
+
+import ast
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from marginkit.assignment.layout import Assignment
+from marginkit.errors import UserError
+from marginkit.intake.work import Work
+
+Kind = Literal["mistake", "alternative"]
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One way of writing one task's function. Several may share the id of one mistake."""
+
+    task: str
+    id: str
+    name: str
+    hint: str
+    source: str  # of its whole file
+
+
+def solution_files(assignment: Assignment) -> dict[str, bytes]:
+    paths = sorted(assignment.solutions.rglob("*.py"))
+    return {path.relative_to(assignment.solutions).as_posix(): path.read_bytes() for path in paths}
+
+
+def as_work(variant: Variant, assignment: Assignment) -> Work:
+    """The solutions, with this one function replaced.
+
+    The replacement comes last in its file, so the variant can import the right function and wrap it.
+    """
+    task = assignment.manifest.tasks[variant.task]
+    files = solution_files(assignment)
+    files[task.file] += f"\n\nimport variant\n{task.function} = variant.{variant.name}\n".encode()
+    return Work(files | {"variant.py": variant.source.encode()})
+
+
+def read_catalogue(assignment: Assignment, kind: Kind) -> list[Variant]:
+    """The variants of the tasks that are scored."""
+    paths = sorted((assignment.autograder / f"{kind}s").glob("*.py"))
+    variants = [variant for path in paths for variant in _read_file(path, kind)]
+    return [variant for variant in variants if variant.task in assignment.manifest.scored_tasks]
+
+
+def _read_file(path: Path, kind: Kind) -> list[Variant]:
+    text = path.read_text(encoding="utf-8")
+    try:
+        tree = ast.parse(text)
+    except SyntaxError as error:
+        raise UserError(f"{path}, line {error.lineno}: {error.msg}") from None
+    lines = text.split("\n")
+    labelled = []
+    for function in (node for node in tree.body if isinstance(node, ast.FunctionDef)):
+        for label in function.decorator_list:
+            if isinstance(label, ast.Call) and getattr(label.func, "id", None) == kind:
+                labelled.append((function, label))
+                # A worker cannot import the engine, so the labels are left out of its copy.
+                for number in range(label.lineno - 1, label.end_lineno or label.lineno):
+                    lines[number] = ""
+    source = "\n".join(lines)
+    variants, hints = [], dict[str, str]()
+    for function, label in labelled:
+        ids = [ast.literal_eval(keyword.value) for keyword in label.keywords]
+        id = ids[0] if ids else function.name.replace("_", "-")
+        hint = hints.setdefault(id, " ".join((ast.get_docstring(function) or "").split()))
+        if kind == "mistake" and not hint:
+            raise UserError(f"{path}, line {function.lineno}: give {id} a docstring, as its hint.")
+        tasks = map(ast.literal_eval, label.args)
+        variants += [Variant(task, id, function.name, hint, source) for task in tasks]
+    return variants

@@ -1,0 +1,82 @@
+"""Naming the known mistake that a failed function behaves like.
+
+A fingerprint is what the function returns on each public case that it fails or, where a check gives
+one, its first symptom. Cases that it passes all look alike, so right choices never matter.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from marginkit.checking.api import Functions, OutOfContract, Wrong
+from marginkit.checking.callers import Caller, Runner
+from marginkit.checking.suite import Check
+from marginkit.checking.verdicts import try_case
+
+PROBE_SECONDS = 0.25
+TOLERANCE = 1e-3
+_FAULT = "fault: "
+
+
+class Known(NamedTuple):
+    """How one mistake behaves. The right behaviour is known too, under the id ""."""
+
+    id: str
+    hint: str
+    fingerprint: list[Any]
+
+
+def fingerprint(checks: list[Check], runner: Runner, reference: Functions) -> list[Any]:
+    submission = Caller(runner, PROBE_SECONDS)
+    seen: list[Any] = []
+    for check in (check for check in checks if check.public and not check.required):
+        for case in check.family.inputs:
+            try:
+                miss = try_case(check, case, submission, reference)
+            except OutOfContract:
+                continue
+            if miss is None:
+                seen.append("right")
+            elif isinstance(miss.error, Wrong) and miss.error.symptom is not None:
+                return [_plain(miss.error.symptom)]
+            elif miss.kind == "changed":
+                return [miss.kind]
+            else:
+                seen.append(_plain(miss.result) if miss.kind == "wrong" else _FAULT + miss.kind)
+                if miss.kind not in ("wrong", "raised"):
+                    return seen  # waiting out more hangs or crashes would tell us little
+    return seen
+
+
+def diagnose(observed: list[Any], known: list[Known], named: str | None) -> Known | None:
+    """The one mistake that fits, if there is exactly one. A failed check may have `named` one."""
+    if all(isinstance(seen, str) and seen.startswith(_FAULT) for seen in observed):
+        return None  # any code that always raises would look the same
+    fits = {mistake.id: mistake for mistake in known if _same(observed, mistake.fingerprint)}
+    if "" in fits:
+        return next((mistake for mistake in known if mistake.id == named), None)
+    return fits.popitem()[1] if len(fits) == 1 else None
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """Strings and nested lists of floats, whatever containers the student chose."""
+    if isinstance(value, str) or value is None:
+        return value
+    try:
+        numbers = np.asarray(value)
+        if numbers.dtype.kind in "biuf":
+            return numbers.astype(float).squeeze().tolist() if numbers.size < 10_000 else "large"
+    except ValueError:
+        pass  # ragged
+    if isinstance(value, list | tuple) and depth < 5:
+        return [_plain(item, depth + 1) for item in value[:200]]
+    return type(value).__name__
+
+
+def _same(one: Any, other: Any) -> bool:
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_same, one, other))
+    if isinstance(one, float) and isinstance(other, float):
+        is_close = abs(one - other) <= TOLERANCE * (1 + min(abs(one), abs(other)))
+        return is_close or repr(one) == repr(other)  # infinities and NaN
+    return bool(one == other)

@@ -1,0 +1,203 @@
+"""Grading one submission's code, task by task."""
+
+import traceback
+from collections.abc import Collection, Iterable
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from marginkit.checking.bench import Bench
+from marginkit.checking.callers import Caller, ReferenceFailed
+from marginkit.checking.diagnosis import diagnose, fingerprint
+from marginkit.checking.results import CheckResult, CodeResult, Failure, Status, TaskResult
+from marginkit.checking.suite import Check
+from marginkit.checking.verdicts import Miss, explain, run_check, shrink
+from marginkit.errors import UserError
+from marginkit.intake.program import Unreadable, read_program
+from marginkit.intake.work import Work
+from marginkit.sandbox.session import Session
+
+# After one time-out, a task's other calls get this share of the limit.
+IMPATIENCE = 0.1
+# Reaching a stand-in over the pipe costs the student's process some time.
+STAND_IN_ALLOWANCE = 3
+
+
+def grade(
+    bench: Bench, work: Work, tasks: Iterable[str] | None = None, prefer: str | None = None
+) -> CodeResult:
+    """Never raises for a fault of one submission, nor of the grader on one submission."""
+    try:
+        program = read_program(work, bench.assignment, prefer)
+        with closing(bench.session(program)) as session:
+            session.start()
+            results = Grading(bench, session).results(tasks)
+        notes = [*program.notes, *session.notes]
+        return CodeResult(
+            status="graded", tasks=results, notes=notes, protections=session.protections
+        )
+    except Unreadable as reason:
+        return CodeResult(status="unreadable", message=str(reason), notes=list(work.notes))
+    except UserError:
+        raise
+    except ReferenceFailed as fault:
+        return CodeResult(status="grader_error", message=str(fault))
+    except Exception:
+        return CodeResult(status="grader_error", message=traceback.format_exc())
+
+
+@dataclass
+class Attempt:
+    """One run of a task's checks."""
+
+    checks: list[Check]
+    stand_ins: Collection[str]
+    misses: dict[str, Miss] = field(default_factory=dict)  # by check name
+    stood_in: list[str] = field(default_factory=list)
+
+    def earned(self) -> list[bool]:
+        """Public checks count only beside a hidden pass, as their answers could be copied in."""
+        passed = [check for check in self.checks if check.name not in self.misses]
+        is_shown = any(not c.public for c in passed) or all(c.public for c in self.checks)
+        is_barred = any(check.required and check.name in self.misses for check in self.checks)
+        return [is_shown and not is_barred and c.name not in self.misses for c in self.checks]
+
+    def time_outs(self) -> int:
+        return sum(miss.kind == "timeout" for miss in self.misses.values())
+
+
+class Grading:
+    def __init__(self, bench: Bench, session: Session) -> None:
+        self.bench, self.session = bench, session
+        self.manifest = bench.assignment.manifest
+        self._results: dict[str, TaskResult] = {}
+        self._worker_is_used = False
+
+    def results(self, tasks: Iterable[str] | None) -> list[TaskResult]:
+        wanted = list(self.manifest.scored_tasks if tasks is None else tasks)
+        for id in self.manifest.helpers_first():
+            if id in wanted:
+                self._result(id)
+        return [self._results[id] for id in wanted]
+
+    def _result(self, id: str) -> TaskResult:
+        if id not in self._results:
+            self._results[id] = self._grade(id)
+        return self._results[id]
+
+    def _grade(self, id: str) -> TaskResult:
+        task = self.manifest.tasks[id]
+        if not self.session.program.is_written(task.function):
+            return self._ungraded(id, "missing", f"{task.function} is not written yet.")
+        if self._is_out_of_time():
+            limit = self.manifest.limits.submission_seconds
+            return self._ungraded(id, "timeout", f"Earlier tasks used up all {limit:g} s.")
+        attempt = self._best_attempt(id)
+        result = self._scored(id, attempt)
+        if attempt.misses:
+            self._teach(result, attempt)
+        return result
+
+    def _best_attempt(self, id: str) -> Attempt:
+        known = [self._results[h] for h in self.manifest.helpers(id) if h in self._results]
+        if not self.bench.public_only and any(helper.status == "timeout" for helper in known):
+            # Do not wait for the same endless loop again, unless it could earn something.
+            helped = self._attempt(id, self._broken_helpers(id))
+            own = self._attempt(id, ()) if helped.misses and helped.stood_in else helped
+        else:
+            helped = own = self._attempt(id, ())
+            if own.misses and not self.bench.public_only and (broken := self._broken_helpers(id)):
+                helped = self._attempt(id, broken)
+        return own if sum(own.earned()) > sum(helped.earned()) else helped
+
+    def _broken_helpers(self, id: str) -> list[str]:
+        """A helper that is not scored has no checks to vouch for the student's copy of it."""
+        scored = self.manifest.scored_tasks
+        helpers = sorted(self.manifest.helpers(id))
+        return [h for h in helpers if h not in scored or self._result(h).status != "passed"]
+
+    def _attempt(self, id: str, stand_ins: Collection[str]) -> Attempt:
+        attempt = self._run_checks(id, stand_ins)
+        if attempt.misses and self._worker_is_used and attempt.time_outs() < 2:
+            # Another function may have damaged the worker, and that is not this one's fault.
+            self.session.close()
+            attempt = self._run_checks(id, stand_ins)
+        self._worker_is_used = True
+        return attempt
+
+    def _run_checks(self, id: str, stand_ins: Collection[str]) -> Attempt:
+        attempt = Attempt(self.bench.suite[id], stand_ins)
+        submission = self._caller(stand_ins)
+        for check in attempt.checks:
+            if miss := run_check(check, submission, self.bench.reference):
+                self.bench.vouch_for(check)
+                attempt.misses[check.name] = miss
+                if miss.kind == "timeout" and attempt.time_outs() == 1:
+                    submission.call_seconds *= IMPATIENCE
+        called = self.session.stand_ins_called
+        attempt.stood_in = [h for h in stand_ins if self.manifest.tasks[h].function in called]
+        return attempt
+
+    def _caller(self, stand_ins: Collection[str]) -> Caller:
+        functions = {self.manifest.tasks[h].function: self.bench.stand_in(h) for h in stand_ins}
+        self.session.use_stand_ins(functions)
+        limits, scale = self.manifest.limits, STAND_IN_ALLOWANCE if stand_ins else 1
+        return Caller(self.session, scale * limits.call_seconds, scale * limits.task_seconds)
+
+    def _is_out_of_time(self) -> bool:
+        return self.session.seconds_spent > self.manifest.limits.submission_seconds
+
+    def _scored(self, id: str, attempt: Attempt) -> TaskResult:
+        task, earned = self.manifest.tasks[id], attempt.earned()
+        submission = Caller(self.session, 0)
+        checks = [
+            CheckResult(
+                name=check.name,
+                title=check.family.title,
+                public=check.public,
+                points=task.points / len(earned),
+                earned=is_earned,
+                failure=explain(miss, submission, self.manifest) if miss else None,
+            )
+            for check, is_earned in zip(attempt.checks, earned, strict=True)
+            for miss in [attempt.misses.get(check.name)]
+        ]
+        return TaskResult(
+            id=id,
+            function=task.function,
+            score=round(task.points * sum(earned) / len(earned), 2) if earned else 0,
+            max_score=task.points,
+            bonus=task.mode == "bonus",
+            status="passed",
+            stood_in=attempt.stood_in,
+            checks=checks,
+        )
+
+    def _ungraded(self, id: str, status: Status, message: str) -> TaskResult:
+        result = self._scored(id, Attempt(self.bench.suite[id], ()))
+        result.score, result.status, result.message = 0, status, message
+        for check in result.checks:
+            check.earned, check.failure = False, Failure(status=status, message=message)
+        return result
+
+    def _teach(self, result: TaskResult, attempt: Attempt) -> None:
+        """Add the smallest failing input and the likely cause. Neither can change the score."""
+        failed = [check for check in attempt.checks if check.name in attempt.misses]
+        # A hang or a crash is the worst news, so it is the one that is shown.
+        check = min(failed, key=lambda c: attempt.misses[c.name].kind in ("wrong", "raised"))
+        if self.bench.public_only:
+            used = self.session.program.names_used_by(result.function)
+            scored = self.manifest.scored_tasks
+            broken = [h for h in self._broken_helpers(result.id) if h in scored]
+            result.held_up_by = [h for h in broken if scored[h].function in used]
+        submission, reference = self._caller(attempt.stand_ins), self.bench.reference
+        submission.call_seconds *= IMPATIENCE
+        miss = shrink(check, attempt.misses[check.name], submission, reference)
+        result.failure = explain(miss, submission, self.manifest)
+        result.status, result.message = result.failure.status, result.failure.message
+        if result.held_up_by or miss.kind in ("unfinished", "forbidden") or self._is_out_of_time():
+            return
+        self.session.reload()
+        observed = fingerprint(self.bench.suite[result.id], self.session, reference)
+        named = next(filter(None, (m.mistake for m in attempt.misses.values())), None)
+        if mistake := diagnose(observed, self.bench.known(result.id), named):
+            result.diagnosis, result.hint = mistake.id, mistake.hint

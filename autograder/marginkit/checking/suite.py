@@ -1,0 +1,99 @@
+"""The assignment's checks, collected by pytest once and then run on every submission."""
+
+import contextlib
+import inspect
+import io
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pytest
+
+from marginkit.assignment.layout import Assignment
+from marginkit.checking.api import Case, Family, Functions
+from marginkit.errors import UserError
+
+MARKER = "task(id): the task that a check belongs to"
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    public: bool
+    required: bool
+    family: Family
+    function: Callable[..., Any]
+    parameters: dict[str, Any]  # from pytest.mark.parametrize
+    fixtures: frozenset[str]
+
+    def run(self, submission: Functions, reference: Functions, case: Case) -> Any:
+        offered = {"submission": submission, "reference": reference, "case": case}
+        return self.function(**self.parameters, **{name: offered[name] for name in self.fixtures})
+
+
+Suite = dict[str, list[Check]]  # by task
+
+
+def check_from(item: pytest.Function) -> Check:
+    parameters = dict(item.callspec.params) if hasattr(item, "callspec") else {}
+    family = parameters.pop("case") if isinstance(parameters.get("case"), Family) else None
+    fixtures = frozenset(inspect.signature(item.obj).parameters) - set(parameters)
+    if unknown := fixtures - {"submission", "reference", *["case"] * bool(family)}:
+        raise UserError(
+            f"{item.nodeid} asks for the fixture `{min(unknown)}`. A check can take `submission`, "
+            "`reference`, and arguments from @cases or @pytest.mark.parametrize."
+        )
+    title = (inspect.getdoc(item.obj) or item.name).partition("\n")[0]
+    marker = item.get_closest_marker("task")
+    return Check(
+        name=f"{item.path.name}::{item.name}",
+        public="public" in item.nodeid.partition("::")[0].split("/")[:-1],
+        required=bool(marker and marker.kwargs.get("required")),
+        family=family or Family(title, [()]),
+        function=item.obj,
+        parameters=parameters,
+        fixtures=fixtures,
+    )
+
+
+def collect(assignment: Assignment, public_only: bool) -> Suite:
+    folder = assignment.autograder / "checks"
+    assignment.import_module("checks")
+    collector = _Collector()
+    arguments = [
+        *(str(folder / kind) for kind in ["public", "hidden"][: 1 if public_only else 2]),
+        *("--collect-only", "-q", "--noconftest", "-c", os.devnull, "--rootdir", str(folder)),
+        *("-p", "no:cacheprovider", "-p", "no:faulthandler", "--disable-plugin-autoload"),
+        *("--capture=no", "--assert=plain", "-o", f"markers={MARKER}"),
+    ]
+    # The user's own pytest settings must not choose which checks grade the class.
+    settings = {name: os.environ.pop(name) for name in list(os.environ) if name[:7] == "PYTEST_"}
+    try:
+        with contextlib.redirect_stdout(io.StringIO()) as output:
+            status = pytest.main(arguments, plugins=[collector])
+    finally:
+        os.environ.update(settings)
+    if status != pytest.ExitCode.OK:
+        raise UserError(f"The checks in {folder} could not be loaded:\n{output.getvalue()[-3000:]}")
+    return _sort_by_task(collector.items, assignment, public_only)
+
+
+class _Collector:
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        self.items = [item for item in items if isinstance(item, pytest.Function)]
+
+
+def _sort_by_task(items: list[pytest.Function], assignment: Assignment, public_only: bool) -> Suite:
+    suite: Suite = defaultdict(list)
+    for item in items:
+        marker = item.get_closest_marker("task")
+        if marker is None or len(marker.args) != 1:
+            raise UserError(f'{item.nodeid} must name one task. Mark it with @task("ID").')
+        if not item.get_closest_marker("skip"):
+            suite[str(marker.args[0])].append(check_from(item))
+    for id in assignment.manifest.scored_tasks:
+        if not suite[id] and not public_only:
+            raise UserError(f'Task {id} has points but no check. Mark one with @task("{id}").')
+    return suite

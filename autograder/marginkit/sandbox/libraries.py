@@ -1,0 +1,130 @@
+"""Adjusting the libraries in a worker: ban some, and keep untidy code that uses others working."""
+
+import concurrent.futures
+import importlib
+import importlib.abc
+import importlib.machinery
+import inspect
+import multiprocessing.context
+import multiprocessing.pool
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from types import ModuleType
+from typing import Any, NoReturn
+
+import numpy as np
+
+from marginkit.sandbox.policy import Policy
+
+REMOVED_FROM_NUMPY = {
+    "int": int, "float": float, "object": object, "str": str, "float_": np.float64,
+    "Inf": np.inf, "Infinity": np.inf, "infty": np.inf, "PINF": np.inf, "NINF": -np.inf,
+    "NaN": np.nan, "NAN": np.nan, "mat": np.asmatrix, "product": np.prod, "round_": np.round,
+    "alltrue": np.all, "sometrue": np.any, "in1d": np.isin, "row_stack": np.vstack,
+    "asfarray": lambda values: np.asarray(values, dtype=float),
+}  # fmt: skip
+
+
+class Forbidden(BaseException):
+    """Not an Exception, so that a library cannot catch it and carry on."""
+
+
+def prepare(policy: Policy, notes: list[str]) -> None:
+    """Import and adjust the libraries. `notes` collects what is later repaired for the student."""
+    warnings.simplefilter("ignore")
+    for name in policy.preload:
+        importlib.import_module(name)
+    np.ones((64, 64)) @ np.ones((64, 64))  # BLAS takes its buffers now, outside the memory limit
+    _Ban(policy.forbidden, policy.allowed).install()
+    _restore_numpy_names(notes)
+    _use_threads_for_pools()
+    sys.setrecursionlimit(5000)
+    sys.breakpointhook = lambda *args, **kwargs: None
+    vars(importlib.import_module("pdb"))["set_trace"] = sys.breakpointhook
+
+
+def _restore_numpy_names(notes: list[str]) -> None:
+    refuse = np.__dict__["__getattr__"]
+
+    def lookup(name: str) -> Any:
+        if name not in REMOVED_FROM_NUMPY or "__student__" not in sys._getframe(1).f_globals:
+            return refuse(name)
+        note = f"NumPy no longer has np.{name}. It was put back for grading; please replace it."
+        if note not in notes:
+            notes.append(note)
+        return REMOVED_FROM_NUMPY[name]
+
+    np.__dict__["__getattr__"] = lookup
+
+
+def _use_threads_for_pools() -> None:
+    """A worker cannot start processes, but a grid search that asks for a pool is still right."""
+
+    def pool(
+        processes: Any = None, initializer: Any = None, initargs: Any = (), *_: Any, **__: Any
+    ) -> Any:
+        return multiprocessing.pool.ThreadPool(1, initializer, initargs)
+
+    def executor(
+        max_workers: Any = None, mp_context: Any = None, initializer: Any = None, initargs: Any = ()
+    ) -> Any:
+        return concurrent.futures.ThreadPoolExecutor(1, "", initializer, initargs)
+
+    replacements: list[tuple[Any, str, Any]] = [
+        (multiprocessing, "Pool", pool),
+        (multiprocessing.context.BaseContext, "Pool", staticmethod(pool)),
+        (multiprocessing.context.BaseContext, "Lock", staticmethod(threading.Lock)),
+        (concurrent.futures, "ProcessPoolExecutor", executor),
+    ]
+    for owner, name, replacement in replacements:
+        setattr(owner, name, replacement)
+
+
+class _Ban(importlib.abc.MetaPathFinder):
+    """Makes all that a forbidden module offers refuse to run. Importing it stays harmless."""
+
+    def __init__(self, forbidden: Sequence[str], allowed: Sequence[str]) -> None:
+        self.forbidden, self.allowed = forbidden, allowed
+
+    def install(self) -> None:
+        sys.meta_path.insert(0, self)
+        for name in set(self.forbidden) & set(sys.modules):
+            self._disable(sys.modules[name])
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> importlib.machinery.ModuleSpec | None:
+        spec = name in self.forbidden and importlib.machinery.PathFinder.find_spec(name, path)
+        if not spec or not spec.loader:
+            return None
+        execute = spec.loader.exec_module
+
+        def execute_and_disable(module: ModuleType) -> None:
+            execute(module)
+            self._disable(module)
+
+        vars(spec.loader)["exec_module"] = execute_and_disable
+        return spec
+
+    def _disable(self, module: ModuleType) -> None:
+        public = [name for name in vars(module) if not name.startswith("_")]
+        for name in getattr(module, "__all__", public):
+            item, full_name = vars(module).get(name), f"{module.__name__}.{name}"
+            home = getattr(item, "__module__", None) or ""
+            if full_name in self.allowed or not home.startswith(module.__name__):
+                continue
+            if inspect.isclass(item):
+                with suppress(TypeError):  # a class written in C
+                    type.__setattr__(item, "__init__", _refusal(full_name))
+            else:
+                vars(module)[name] = vars(sys.modules[home])[name] = _refusal(full_name)
+
+
+def _refusal(name: str) -> Callable[..., NoReturn]:
+    def refuse(*args: Any, **kwargs: Any) -> NoReturn:
+        raise Forbidden(name)
+
+    return refuse

@@ -1,0 +1,112 @@
+"""One live worker, with limits on every wait for it."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from marginkit.errors import UserError
+from marginkit.sandbox import meter, wire
+from marginkit.sandbox.channel import Channel
+from marginkit.sandbox.launcher import Launcher
+
+# A call may sleep or wait for this many times its CPU limit, and its callbacks may take this many.
+WALL_FACTOR = 2
+CALLBACK_FACTOR = 5
+_START_SECONDS = 120
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class DiskFull(Exception):
+    pass
+
+
+@dataclass
+class Stopwatch:
+    limit: float
+    cpu_start: float
+    wall_start: float
+    queued: float = 0.0
+    in_callbacks: float = 0.0
+    taken: float = 0.0  # at the last look
+
+
+class Link:
+    def __init__(self, launcher: Launcher) -> None:
+        self._process = launcher.start()
+        self._disk_bytes = launcher.policy.disk_mb * 2**20
+        self._channel = Channel(self._process.connection, self.enforce_limits)
+        self._watches: list[Stopwatch] = []
+        self._queued = 0.0  # read only when a call is slow, which errs in the student's favour
+        # The greeting is sent before any student code is loaded, so it can be believed.
+        with self.limited(_START_SECONDS):
+            self.protections, unavailable = self.receive({}, 2**16)
+        if launcher.policy.confinement == "required" and unavailable:
+            self.close()
+            raise UserError(
+                f"This machine cannot confine student code ({'; '.join(unavailable)}).\n"
+                "Ways forward:\n"
+                "  - grade on Linux 5.13 or later, with Landlock on and libseccomp installed\n"
+                "    (a virtual machine or WSL 2 will do);\n"
+                "  - grade on Gradescope, with the autograder.zip from `marginkit release`;\n"
+                "  - pass --unconfined, which lets submissions read and change all that you can."
+            )
+
+    def close(self) -> int:
+        """End the worker, and return its exit code."""
+        code = self._process.end()
+        self._process.connection.close()
+        return code
+
+    def send(self, message: object, functions: list[Callable[..., Any]] | None = None) -> None:
+        self._channel.send(wire.encode(message, functions))
+
+    def receive(self, records: Mapping[str, Any], max_bytes: int) -> Any:
+        return wire.decode(self._channel.receive(max_bytes), records)
+
+    @contextmanager
+    def limited(self, seconds: float) -> Iterator[Stopwatch]:
+        watch = Stopwatch(seconds, meter.cpu_seconds(self._process.pid), time.perf_counter())
+        self._watches.append(watch)
+        try:
+            yield watch
+        finally:
+            self._watches.pop()
+
+    def cpu_used(self, watch: Stopwatch) -> float:
+        used = meter.cpu_seconds(self._process.pid) - watch.cpu_start
+        return used if sys.platform == "linux" else used - watch.in_callbacks
+
+    def _time_taken(self, watch: Stopwatch) -> float:
+        """What counts against a budget: CPU time, or a share of the time spent asleep."""
+        waited = time.perf_counter() - watch.wall_start - watch.in_callbacks
+        cpu = self.cpu_used(watch)
+        if waited > WALL_FACTOR * cpu + 0.01:
+            queued = meter.queued_seconds(self._process.pid)
+            watch.queued += queued - self._queued
+            self._queued = queued
+            cpu = max(cpu, (waited - watch.queued) / WALL_FACTOR)
+        return max(cpu, watch.in_callbacks / CALLBACK_FACTOR)
+
+    def enforce_limits(self) -> None:
+        watch = self._watches[-1]
+        watch.taken = self._time_taken(watch)
+        if watch.taken > watch.limit:
+            raise OutOfTime
+        if meter.overfull(self._process.scratch, self._disk_bytes):
+            raise DiskFull
+
+    def interrupt(self, records: Mapping[str, Any]) -> Any:
+        """Ask a worker that is out of time where it is. It is ended whatever it answers."""
+        if sys.platform == "linux":
+            with suppress(Exception), self.limited(0.1):
+                os.kill(self._process.pid, signal.SIGUSR1)
+                return self.receive(records, 2**16)
+        return None

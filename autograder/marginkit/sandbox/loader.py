@@ -1,0 +1,193 @@
+"""Turning a program's kept statements into live modules."""
+
+import __future__
+
+import ast
+import importlib.abc
+import importlib.machinery
+import inspect
+import linecache
+import sys
+import traceback
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from marginkit.intake.sources import place
+from marginkit.intake.statements import Function, Import, binds, top_level
+
+
+@dataclass
+class Plan:
+    """The part of a Program that a worker needs, as plain data."""
+
+    modules: dict[str, Sequence[Any]]  # path: (text, cells, kept, forwarded)
+    import_names: dict[str, str]
+    homes: dict[str, str]  # function: path, or "" where nobody has written it
+    libraries: list[str]
+    provided: list[str]
+    data_files: dict[str, bytes]
+    stand_ins: Collection[str] = ()
+    skipped: Collection[str] = ()  # steps that hung or crashed an earlier worker
+
+
+class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Serves the student's modules to `import`. A statement that fails is noted, and passed over.
+
+    `announce(step, is_import)` is told of each step that could hang or crash, before it runs.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        stand_in: Callable[..., Any],
+        announce: Callable[[str, bool], None] = lambda step, is_import: None,
+    ) -> None:
+        self.plan = plan
+        self.notes: list[str] = []
+        self.records: dict[str, Any] = {}
+        self._stand_in = stand_in
+        self._announce = announce
+        self._modules: dict[str, ModuleType] = {}
+        self._imported: list[str] = []
+        self._forwarders: list[Callable[..., Any]] = []
+
+    def load(self) -> None:
+        sys.meta_path.insert(0, self)
+        for name, content in self.plan.data_files.items():
+            with suppress(OSError):
+                Path(name).parent.mkdir(parents=True, exist_ok=True)
+                Path(name).write_bytes(content)
+        for library in self.plan.libraries:
+            # Imported now, so that no call pays for it.
+            if library not in sys.modules and f"import {library}" not in self.plan.skipped:
+                self._announce(f"import {library}", True)
+                with suppress(BaseException):
+                    importlib.import_module(library)
+        for path in self.plan.provided:
+            self.records |= records_in(self._module(path))
+        for path in filter(None, self.plan.homes.values()):
+            self._module(path)
+
+    def unload(self) -> None:
+        sys.meta_path.remove(self)
+        for name in self._imported:
+            sys.modules.pop(name, None)
+
+    def function(self, name: str) -> Callable[..., Any]:
+        if name in self.plan.stand_ins:
+            return self._forwarder(name, None)
+        if not self.plan.homes[name]:
+            raise NotImplementedError(f"{name} is not written yet")
+        namespace = vars(self._module(self.plan.homes[name]))
+        if name not in namespace:
+            raise NameError(f"{name} could not be loaded. " + " ".join(self.notes[-3:]))
+        found: Callable[..., Any] = namespace[name]
+        return found
+
+    def own_frames(self, error: BaseException) -> list[traceback.FrameSummary]:
+        frames = traceback.extract_tb(error.__traceback__, limit=200)
+        return [frame for frame in frames if frame.filename in self.plan.modules]
+
+    def place(self, path: str, line: int | None) -> str:
+        return place(path, self.plan.modules[path][1], line or 1)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> importlib.machinery.ModuleSpec | None:
+        if name not in self.plan.import_names:
+            return None
+        return importlib.machinery.ModuleSpec(name, self, is_package=True)
+
+    def exec_module(self, module: ModuleType) -> None:
+        # A file may answer to several names, and must run once: swap in its one module.
+        self._imported.append(name := module.__name__)
+        del sys.modules[name]
+        sys.modules[name] = self._module(self.plan.import_names[name] or name)
+
+    def _module(self, path: str) -> ModuleType:
+        if path not in self._modules:
+            name = f"submission_{len(self._modules)}"
+            if path.endswith(".py") and self.plan.import_names.get(Path(path).stem) == path:
+                name = Path(path).stem
+            module = self._modules[path] = sys.modules[name] = ModuleType(name)
+            self._imported.append(name)
+            vars(module).update(
+                __file__=str(Path(Path(path).name).absolute()),
+                __path__=[],
+                __student__=True,
+                __getattr__=self._task_function,
+            )
+            if path in self.plan.modules:
+                self._run(path, vars(module))
+        return self._modules[path]
+
+    def _task_function(self, name: str) -> Callable[..., Any]:
+        """Lets `from stumps import f` find f wherever the student put it, if anywhere."""
+        if name not in self.plan.homes:
+            raise AttributeError(f"that module has no attribute {name!r}")
+        return self._forwarder(name, None)
+
+    def _run(self, path: str, namespace: dict[str, Any]) -> None:
+        text, _, kept, forwarded = self.plan.modules[path]
+        linecache.cache[path] = (len(text), None, [f"{x}\n" for x in text.split("\n")], path)
+        statements = top_level(ast.parse(text))
+        replaced = {*forwarded, *self.plan.stand_ins}
+        unwritten = [name for name, home in self.plan.homes.items() if not home]
+        namespace.update({name: self._forwarder(name, None) for name in unwritten})
+        defined: dict[str, Any] = {}
+        for index in kept:
+            node = statements[index][0]
+            self._run_statement(path, node, namespace)
+            names = set(binds(node))
+            for name in names & replaced:
+                if not any(namespace.get(name) is known for known in self._forwarders):
+                    namespace[name] = self._forwarder(name, namespace.get(name))
+            if "*" in names:
+                namespace.update(defined)  # a later star import must not hide the student's own
+            elif not isinstance(node, Import):
+                defined.update({name: namespace[name] for name in names & namespace.keys()})
+
+    def _run_statement(self, path: str, node: ast.stmt, namespace: dict[str, Any]) -> None:
+        step = self.place(path, node.lineno)
+        if step in self.plan.skipped:
+            self.notes.append(f"{step} was skipped: it ran too long, or ended the process.")
+            return
+        if not _is_inert(node) and path not in self.plan.provided:
+            self._announce(step, False)
+        try:
+            flags = __future__.annotations.compiler_flag
+            exec(compile(ast.Module([node], []), path, "exec", flags), namespace)
+        except BaseException as error:
+            self.notes.append(f"{step} could not be run: {describe(error)}")
+
+    def _forwarder(self, name: str, original: Any) -> Callable[..., Any]:
+        def forward(*args: Any, **kwargs: Any) -> Any:
+            if kwargs:  # the student's parameter names may not be the reference's
+                with suppress(TypeError, ValueError):
+                    bound = inspect.signature(original).bind(*args, **kwargs)
+                    args, kwargs = bound.args, bound.kwargs
+            if name in self.plan.stand_ins:
+                return self._stand_in(name, args, kwargs)
+            return self.function(name)(*args, **kwargs)
+
+        self._forwarders.append(forward)
+        return forward
+
+
+def _is_inert(node: ast.stmt) -> bool:
+    if isinstance(node, Function):
+        defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+        return not node.decorator_list and all(isinstance(d, ast.Constant) for d in defaults)
+    return isinstance(node, Import)  # libraries were imported first, and modules announce their own
+
+
+def records_in(module: ModuleType) -> dict[str, Any]:
+    return {name: item for name, item in vars(module).items() if hasattr(item, "_fields")}
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"[:500].removesuffix(": ")

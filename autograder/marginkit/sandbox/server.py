@@ -1,0 +1,94 @@
+"""The warm process that workers are forked from. It never sees a solution or a check."""
+
+import gc
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from marginkit.sandbox import libraries
+from marginkit.sandbox.channel import Channel
+from marginkit.sandbox.policy import Policy
+from marginkit.sandbox.worker import Worker
+
+
+def main() -> NoReturn:
+    settings = json.loads(sys.argv[1])
+    policy = Policy(**settings["policy"])
+    repairs: list[str] = []
+    libraries.prepare(policy, repairs)
+    if "port" not in settings:
+        _ForkServer(policy, repairs).serve(socket.socket(fileno=settings["control"]))
+    # Where there is no fork, this process is itself the worker.
+    connection = socket.create_connection(("127.0.0.1", settings["port"]))
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    connection.sendall(sys.stdin.buffer.read())  # proves to the grader that it is we who call
+    Worker(Channel(connection), repairs).serve((["separate process"], ["it is not Linux"]))
+
+
+class _ForkServer:
+    """Owns the workers and their scratch folders, so that none outlives even a killed grader."""
+
+    def __init__(self, policy: Policy, repairs: list[str]) -> None:
+        from marginkit.sandbox.confine import Confiner  # Linux only
+
+        self.confiner = Confiner(policy)
+        self.repairs = repairs
+        self.scratch: dict[int, str] = {}
+
+    def serve(self, control: socket.socket) -> NoReturn:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        gc.freeze()  # or each worker's collector would copy every page that it inherits
+        try:
+            while True:
+                request, descriptors, _, _ = socket.recv_fds(control, 64, 1)
+                if not request:
+                    break
+                reply = self._fork(descriptors[0]) if descriptors else self._reap(int(request))
+                control.send(json.dumps(reply).encode())
+        finally:
+            for pid in list(self.scratch):
+                self._reap(pid)
+            os._exit(0)
+
+    def _fork(self, descriptor: int) -> tuple[int, str]:
+        scratch = tempfile.mkdtemp(prefix="marginkit-")
+        if pid := os.fork():
+            os.close(descriptor)
+            self.scratch[pid] = scratch
+            return pid, scratch
+        try:
+            os.setsid()
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+            os.closerange(3, descriptor)
+            os.closerange(descriptor + 1, 1024)
+            os.chdir(scratch)
+            os.environ.update(HOME=scratch, TMPDIR=scratch, MPLCONFIGDIR=scratch)
+            tempfile.tempdir = scratch
+            channel = Channel(socket.socket(fileno=descriptor))
+            active = self.confiner.apply(Path(scratch))
+            Worker(channel, self.repairs).serve((active, self.confiner.unavailable))
+        finally:
+            os._exit(1)
+
+    def _reap(self, pid: int) -> int:
+        """End a worker, and return its exit code."""
+        for kill in (os.kill, os.killpg):
+            with suppress(ProcessLookupError):
+                kill(pid, signal.SIGKILL)
+        _, status = os.waitpid(pid, 0)
+        scratch = self.scratch.pop(pid)
+        try:
+            shutil.rmtree(scratch)
+        except (OSError, RecursionError):  # folders nested deeply, or made unreadable
+            subprocess.run(["chmod", "-R", "u+rwx", scratch], check=False)
+            subprocess.run(["rm", "-rf", scratch], check=False)
+        return os.waitstatus_to_exitcode(status)

@@ -1,0 +1,229 @@
+"""Calling a program's functions as if they were local, while its workers come and go."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from marginkit.intake.program import Program
+from marginkit.sandbox import faults, wire
+from marginkit.sandbox.channel import Oversized
+from marginkit.sandbox.faults import CallFailed
+from marginkit.sandbox.launcher import Launcher
+from marginkit.sandbox.link import DiskFull, Link, OutOfTime, Stopwatch
+
+IMPORT_SECONDS = 30
+MAX_FAULTY_STEPS = 5
+MAX_TEXT_CHARS = 4000
+_BROKEN_LINK = (EOFError, OutOfTime, DiskFull, Oversized, wire.Malformed)
+
+StandIn = Callable[[Sequence[Any], Mapping[str, Any]], Any]
+
+
+def plan_for(program: Program, provided: Sequence[str]) -> dict[str, Any]:
+    """The fields of a loader.Plan."""
+    return {
+        "modules": program.modules,
+        "import_names": program.import_names,
+        "homes": {
+            name: found.path if program.is_written(name) else ""
+            for name, found in program.functions.items()
+        },
+        "libraries": program.libraries,
+        "provided": list(provided),
+        "data_files": program.data_files,
+    }
+
+
+class Session:
+    """A fault raises CallFailed and ends the worker. The next call starts a fresh one."""
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        program: Program,
+        provided: Sequence[str],
+        records: Mapping[str, Any],
+        load_seconds: float,
+        max_reply_mb: int = 8,
+    ) -> None:
+        self.program = program
+        self.protections: list[str] = []
+        self.notes: list[str] = []
+        self.prints = ""  # of the last call
+        self.cpu_seconds = 0.0  # of the last call
+        self.seconds_spent = 0.0  # in all
+        self.stand_ins_called: set[str] = set()
+        self._launcher, self._provided, self._records = launcher, provided, records
+        self._load_seconds, self._max_reply_mb = load_seconds, max_reply_mb
+        self._stand_ins: Mapping[str, StandIn] = {}
+        self._skipped: list[str] = []
+        self._link: Link | None = None
+        self._is_loaded = False
+
+    def close(self) -> int:
+        link, self._link, self._is_loaded = self._link, None, False
+        return link.close() if link else 0
+
+    def reload(self) -> None:
+        """Run the program's modules afresh before the next call, which forgets their state."""
+        self._is_loaded = False
+
+    def use_stand_ins(self, stand_ins: Mapping[str, StandIn]) -> None:
+        self._is_loaded &= stand_ins.keys() == self._stand_ins.keys()
+        self._stand_ins = stand_ins
+        self.stand_ins_called = set()
+
+    def start(self) -> Link:
+        if not self._link:
+            self._link = Link(self._launcher)
+            self.protections = self._link.protections
+        return self._link
+
+    def call(
+        self,
+        function: str,
+        args: Sequence[Any],
+        kwargs: Mapping[str, Any],
+        seconds: float,
+        lenient: bool = False,
+    ) -> Any:
+        """`lenient` fits the arguments to the function's signature, as a stand-in must."""
+        self.prints = ""
+        link = self._loaded(function)
+        handles: list[Callable[..., Any]] = []
+        with link.limited(seconds) as watch:
+            try:
+                link.send(["call", function, list(args), dict(kwargs), lenient], handles)
+                reply = self._await_reply(link, watch, handles)
+                self.cpu_seconds = link.cpu_used(watch)
+                link.enforce_limits()
+                return self._unpack(function, args, reply)
+            except _BROKEN_LINK as fault:
+                raise self._abandon(link, function, fault, seconds) from None
+            finally:
+                self.seconds_spent += watch.taken
+
+    def _loaded(self, function: str) -> Link:
+        while not self._is_loaded:
+            if len(self._skipped) > MAX_FAULTY_STEPS:
+                steps = "; ".join(self._skipped)
+                raise CallFailed("crashed", f"{function} could not be loaded, because of {steps}.")
+            self._load(self.start())
+        return self.start()
+
+    def _load(self, link: Link) -> None:
+        plan = plan_for(self.program, self._provided)
+        plan |= {"stand_ins": list(self._stand_ins), "skipped": self._skipped}
+        step, seconds = "loading", float(IMPORT_SECONDS)
+        try:
+            with link.limited(2 * IMPORT_SECONDS) as whole:
+                link.send(["load", plan])
+                while not self._is_loaded:
+                    with link.limited(seconds) as watch:
+                        message = self._next_message(link, watch, [])
+                    link.enforce_limits()
+                    match message:
+                        case ["step", str(name), bool(is_import)]:
+                            step = name[:200]
+                            seconds = IMPORT_SECONDS if is_import else self._load_seconds
+                        case ["loaded", notes]:
+                            self._note(notes)
+                            self._is_loaded = True
+                        case _:
+                            raise wire.Malformed
+        except _BROKEN_LINK:
+            self._skipped.append(step)
+            self.close()
+        self.seconds_spent += whole.taken
+
+    def _next_message(self, link: Link, watch: Stopwatch, handles: list[Callable[..., Any]]) -> Any:
+        """The next message that is not a callback. Callbacks are served on the way."""
+        while True:
+            match message := link.receive(self._records, self._max_reply_mb * 2**20):
+                case ["callback", str() | int() as target, list(args), dict(kwargs)]:
+                    started = time.perf_counter()
+                    answer = self._serve(target, args, kwargs, handles)
+                    watch.in_callbacks += time.perf_counter() - started
+                    if self._link is not link:
+                        raise EOFError  # the callback called the worker again, and it died
+                    link.send(answer)
+                    link.enforce_limits()
+                case _:
+                    return message
+
+    def _await_reply(
+        self, link: Link, watch: Stopwatch, handles: list[Callable[..., Any]]
+    ) -> dict[str, Any]:
+        match self._next_message(link, watch, handles):
+            case ["reply", dict(reply)]:
+                return reply
+        raise wire.Malformed
+
+    def _serve(
+        self, target: str | int, args: list[Any], kwargs: dict[str, Any], handles: list[Any]
+    ) -> tuple[str, Any, list[Any]]:
+        try:
+            if isinstance(target, str):
+                stand_in = self._stand_ins[target]
+                self.stand_ins_called.add(target)
+                value = stand_in(args, kwargs)
+            else:
+                value = handles[target](*args, **kwargs)
+        except (CallFailed, ValueError, TypeError, LookupError, AssertionError) as error:
+            return "error", str(error), []
+        return "result", value, wire.generators([*args, *kwargs.values()])
+
+    def _unpack(self, function: str, args: Sequence[Any], reply: dict[str, Any]) -> Any:
+        self.prints = _text(reply.get("prints"))
+        self._note(reply.get("notes"))
+        match reply:
+            case {"error": [str(kind), str(text), str(traceback)]}:
+                memory = self._launcher.policy.memory_mb
+                fault = faults.from_reply(function, kind, _text(text), _text(traceback), memory)
+                if fault.status == "crashed" or reply.get("threads"):
+                    self.close()
+                raise fault
+            case {"changed": [int(index), *_]}:
+                names = dict(enumerate(self.program.functions[function].parameters))
+                message = f"{function} changed its argument {names.get(index, 'in place')}."
+                raise CallFailed("failed", f"{message} Work on a copy.", "changed")
+            case {"value": bytes(value), "rngs": list(used)}:
+                if reply.get("threads"):  # they would run on, and be charged to the next call
+                    self.close()
+                wire.advance(args, used)
+                return wire.decode(value, self._records)
+        raise wire.Malformed
+
+    def _abandon(self, link: Link, function: str, fault: Exception, seconds: float) -> CallFailed:
+        traceback = ""
+        if isinstance(fault, OutOfTime):
+            match link.interrupt(self._records):
+                case ["reply", {"error": [_, _, where], "prints": prints}]:
+                    traceback, self.prints = _text(where), _text(prints)
+        code = self.close()
+        match fault:
+            case OutOfTime():
+                message = f"{function} did not finish within {seconds:.3g} s, and was stopped."
+                return CallFailed("timeout", message, traceback=traceback)
+            case DiskFull():
+                limit = f"{self._launcher.policy.disk_mb} MB"
+                return CallFailed("crashed", f"{function} wrote too many files, or over {limit}.")
+            case Oversized():
+                limit = f"{self._max_reply_mb} MB"
+                return CallFailed("crashed", f"{function} returned more than {limit} of data.")
+            case wire.Malformed():
+                return CallFailed("crashed", f"{function} garbled the connection to the grader.")
+        return faults.from_exit(function, code)
+
+    def _note(self, notes: object) -> None:
+        for note in notes[:20] if isinstance(notes, list) else []:
+            if _text(note) not in self.notes and len(self.notes) < 20:
+                self.notes.append(_text(note))
+
+
+def _text(value: object) -> str:
+    """A string from the worker, made short and safe to print and to store."""
+    text = value[:MAX_TEXT_CHARS] if isinstance(value, str) else ""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() or char in "\n\t" else "?" for char in text)

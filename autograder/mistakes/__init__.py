@@ -1,0 +1,1 @@
+"""Known-wrong functions. Each docstring is the hint that a student sees."""
