@@ -36,11 +36,11 @@ class Overview:
     notices: list[str]
     missing: list[str]
     unmatched: dict[str, str]
+    waiting: Counter[str]  # answers, by question
     rows: list[Row] = field(default_factory=list)
     errors: dict[str, str] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
     warnings: list[tuple[str, str]] = field(default_factory=list)
-    pending: Counter[str] = field(default_factory=Counter)  # by question
     outcomes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     mistakes: dict[tuple[str, str], Mistake] = field(default_factory=dict)
     protections: Counter[str] = field(default_factory=Counter)
@@ -58,6 +58,7 @@ class Overview:
             notices=grades.book.get("notices"),
             missing=[str(person) for person in grades.matches.missing],
             unmatched=grades.matches.unmatched,
+            waiting=Counter(dict.fromkeys(manifest.scored_questions, 0)),
             late_rule=manifest.late is not None,
         )
 
@@ -69,7 +70,7 @@ class Overview:
         else:
             self.protections[", ".join(grade.protections) or "none"] += 1
         self.warnings += [(grade.student, warning) for warning in grade.warnings]
-        self.pending.update(grade.pending)
+        self.waiting.update(grade.pending)
         self.untimed += grade.lateness is not None and grade.lateness.submitted_at is None
         for task in grade.tasks:
             self.outcomes[task.id][task.status] += 1
@@ -87,6 +88,11 @@ class Overview:
             diagnoses=", ".join(task.diagnosis for task in grade.tasks if task.diagnosis),
         )
         self.rows.append(row)
+
+    @property
+    def pending(self) -> Counter[str]:
+        """The questions that have answers waiting, in the manifest's order."""
+        return +self.waiting
 
     @property
     def scores(self) -> list[float]:

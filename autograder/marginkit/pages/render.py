@@ -41,11 +41,17 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters.update(points=points, when=_when, framed=_framed, page_link=_page_link)
+    environment.filters.update(reflowed=_reflowed)
     return environment
 
 
 def _page_link(student: str) -> str:
     return f"feedback/{quote(student)}.html"
+
+
+def _reflowed(text: str) -> str:
+    """Join the lines that an editor wrapped, so that they wrap again at the page's width."""
+    return re.sub(r"(?<=.{60})\n(?![\s*+|>#-]|\d+[.)] )", " ", text)
 
 
 def _when(time: datetime) -> str:
