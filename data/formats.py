@@ -24,8 +24,7 @@ REFUSED = {
 
 def read_rows(path: Path, spec: DataSet, labels: list[str] | None) -> Rows:
     """Read a file. `labels` are given where they come from another file."""
-    content = _open(path)
-    kind = "A file of MATLAB or Octave variables"
+    kind, content = _open(path)
     if isinstance(content, dict) and len(content) == 1:
         return read_table(as_grid(content, kind), spec, labels)
     if isinstance(content, str) and not is_libsvm(content):
@@ -41,7 +40,7 @@ def read_rows(path: Path, spec: DataSet, labels: list[str] | None) -> Rows:
 
 def read_labels(path: Path) -> list[str]:
     """Read a file that holds nothing but labels: one vector, or one label on each line."""
-    content = _open(path)
+    _, content = _open(path)
     if isinstance(content, str):
         labels = [cell for line in content.split("\n") if (cell := tidy(line).strip('"'))]
         has_title = len(set(labels[1:])) == 2 and labels[0] not in labels[1:]
@@ -52,7 +51,8 @@ def read_labels(path: Path) -> list[str]:
     return as_labels(array, name)
 
 
-def _open(path: Path) -> str | dict[str, Array]:
+def _open(path: Path) -> tuple[str, str | dict[str, Array]]:
+    """The kind of file, in words, and its text or its variables."""
     if not path.is_file():
         raise Unreadable(f"there is no such file in {path.parent}.")
     if path.stat().st_size > MOST_MB * 2**20:
@@ -63,9 +63,10 @@ def _open(path: Path) -> str | dict[str, Array]:
             raise Unreadable(reason)
     is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if (b"\0\0" in content[:200] and not is_utf16) or content.startswith(b"MATLAB "):
-        return read_mat(path)  # version 4 has no signature, but starts with small binary numbers
+        # Version 4 has no signature, but starts with small binary numbers.
+        return "A MAT file", read_mat(path)
     text = decode(content)
-    return read_octave(text) if is_octave(text) else text
+    return ("An Octave text file", read_octave(text)) if is_octave(text) else ("Text", text)
 
 
 def _dropped(rows: Rows, spec: DataSet) -> Rows:

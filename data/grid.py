@@ -39,7 +39,9 @@ def read_grid(text: str) -> Grid:
     if not above and start - 1 in comments:  # NumPy's savetxt writes the header as a comment
         names = _split([comments[start - 1].lstrip("#% ")], separator).get(1, [])
         above = {start - 1: names} if len(names) == width else {}
-    header_at = _header_row(above, len(_trimmed(rows[start])))
+    # Split at spaces, any sentence has many cells.
+    fitting = {at: row for at, row in above.items() if separator != " " or len(row) <= width}
+    header_at = _header_row(fitting, len(_trimmed(rows[start])))
     header = above.pop(header_at, [])
     rows = {at: row for at, row in rows.items() if row != header or at == start}
     if len(header) == width - 1 and rows[start][-1]:

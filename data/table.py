@@ -11,7 +11,8 @@ from data.grid import Grid
 from marginkit.assignment.manifest import DataSet
 from records import Array
 
-ID_NAMES = {"id", "index", "unnamed: 0"}
+ID_NAMES = {"id", "index", "name", "unnamed: 0"}
+REMARK_NAMES = {"comment", "comments", "description", "note", "notes", "remark", "remarks"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,8 @@ def read_table(grid: Grid, spec: DataSet, labels: Sequence[str] | None = None) -
     for column in columns:
         if not column.name and not any(column.cells):
             left_out.setdefault(column, "since it is empty")
+        elif column is not label and column.name.casefold() in REMARK_NAMES and column.is_text:
+            left_out.setdefault(column, "since it holds remarks")
         elif grid.header and column is not label and _is_identifier(column):
             left_out.setdefault(column, "since it only identifies the rows")
     notes += [f"Left out {column}, {why}." for column, why in left_out.items()]
@@ -124,7 +127,8 @@ def _is_identifier(column: Column) -> bool:
 
 def _may_be_identifier(values: Array) -> bool:
     distinct = len(np.unique(values))
-    return bool(distinct > max(20, 0.9 * len(values)) and (values == values.round()).all())
+    is_whole = (values == values.round()).all() and 0 <= values.min() <= values.max() < 1e15
+    return bool(is_whole and distinct > max(20, 0.9 * len(values)))
 
 
 def _has_decimal_commas(columns: list[Column], numbers: list[int]) -> bool:

@@ -26,7 +26,7 @@ def comparison(result: Comparison) -> list[str]:
     elif gap.high < 0:
         verdict = f"AdaBoost generalises better than the SVM, by {_points(gap.mean)}."
     else:
-        verdict = "These splits show no clear winner between the SVM and AdaBoost."
+        verdict = "The difference is too uncertain to name a winner."
     svm_wins, boost_wins = (
         int((result.errors[:, a] < result.errors[:, b]).sum()) for a, b in ((1, 3), (3, 1))
     )
@@ -60,8 +60,14 @@ def kernel(result: Kernel) -> list[str]:
     fit = (
         f"From gamma = {SWEEP_GAMMAS[0]} to {last}, training accuracy goes from "
         f"{percent(result.correct[0] / n)} to {percent(result.correct[-1] / n)}, and the support "
-        f"vectors from {result.support_vectors[0]:,} to {result.support_vectors[-1]:,} of {n:,} rows."
+        f"vectors from {result.support_vectors[0]:,} to {result.support_vectors[-1]:,}."
     )
+    if result.support_vectors[0] > 0.95 * n and result.correct[0] > 0.95 * n:
+        return [
+            "At this data's scale, even the least gamma memorises the rows.",
+            fit,
+            "The rows lie far apart beside the kernel's width: scale the features first.",
+        ]
     if not held_out:
         return ["Training accuracy alone cannot choose gamma.", fit]
     best = int(np.argmin(held_out))
@@ -77,19 +83,21 @@ def kernel(result: Kernel) -> list[str]:
 
 
 def selection(result: Selection) -> list[str]:
-    if not (result.best and result.tested):
+    grid, best = result.searches[0], result.searches[-1].best
+    if not (best and result.tested):
         return []
-    (C, gamma), least, n = result.best, result.errors.min(), len(result.split.y_test)
+    (C, gamma), least, n = best, grid.errors.min(), len(result.split.y_test)
     rate = result.tested.errors / n
-    close = int((result.errors <= least + 0.01 + 1e-9).sum())
-    edge = C in (CS[0], CS[-1]) or gamma in (result.gammas[0], result.gammas[-1])
+    standard_error = np.sqrt(rate * (1 - rate) / n)
+    close = int((grid.errors <= least + 0.01 + 1e-9).sum())
+    edge = C in (CS[0], CS[-1]) or gamma in (grid.gammas[0], grid.gammas[-1])
     return [
         f"The tuned SVM gets {percent(1 - rate)} of the test rows right.",
-        f"The grid's errors run from {percent(least)} to {percent(result.errors.max())}, with "
-        f"{close} of its {result.errors.size} cells within one point of the best"
+        f"The grid's errors run from {percent(least)} to {percent(grid.errors.max())}, with "
+        f"{close} of its {grid.errors.size} cells within one point of the best"
         + (", which lies on the grid's edge." if edge else "."),
         f"The least of many noisy estimates tends to flatter, so the figure to quote is the test "
-        f"error: {percent(rate)}, with a standard error of {_points(np.sqrt(rate * (1 - rate) / n))}.",
+        f"error: {percent(rate)}, with a standard error of {_points(standard_error)}.",
     ]
 
 
@@ -105,11 +113,11 @@ def adaboost(result: Boosting) -> list[str]:
         distance = result.posteriors.distance
         if distance[-1] > 1.1 * distance.min():
             return [
-                "The loss keeps falling after the posterior has stopped improving.",
+                "The loss falls on, but the posterior drifts away.",
                 *sentences,
-                f"The estimate is nearest the true posterior at round {distance.argmin() + 1} (RMSE "
+                f"The estimate is nearest the truth at round {distance.argmin() + 1} (RMSE "
                 f"{distance.min():.2f}) and drifts to {distance[-1]:.2f}: the loss is measured on "
-                "the training rows, and later rounds lower it by growing overconfident about noise.",
+                "the training rows, and later rounds lower it by growing sure of their noise.",
             ]
     if test_errors is not None:
         sentences.append(
@@ -117,7 +125,7 @@ def adaboost(result: Boosting) -> list[str]:
             f"({test_errors.min():,}), and end at {test_errors[-1]:,}."
         )
     if (errors <= loss + 1e-9).all():
-        return ["The loss bounds the number of training errors in every round.", *sentences]
+        return ["The loss bounds the training errors in every round.", *sentences]
     return ["The loss fails to bound the training errors, so the code has a mistake.", *sentences]
 
 
@@ -138,7 +146,7 @@ def committee(result: Committees) -> list[str]:
     by_q = result.errors_by_q["boosted_selected"].mean(axis=1)
     enough = next(q for q, error in zip(QS, by_q, strict=True) if error <= by_q.min() + 0.01)
     return [
-        f"The lowest mean training error is that of {NAMES[best]}: {percent(mean[best])}.",
+        f"On the training rows, {NAMES[best]} does best.",
         f"Boosting takes MED from {percent(mean['med'])} to {percent(mean['boosted_med'])}, and "
         f"selected-linear from {percent(mean['selected'])} to "
         f"{percent(mean['boosted_selected'])}{reason}.",

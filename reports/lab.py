@@ -15,7 +15,8 @@ from reports.facade import Code, Gap
 from reports.sampling import limited
 from reports.settings import ROUNDS, SHOWN_ROUNDS
 
-A, T = TypeVar("A"), TypeVar("T")
+A = TypeVar("A")
+T = TypeVar("T")
 BOOSTING_SECONDS = 40
 
 

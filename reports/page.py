@@ -82,7 +82,7 @@ def render(
 
 
 def _png(panel: Panel) -> str:
-    figure = matplotlib.figure.Figure(panel.size, DPI, layout="tight")
+    figure = matplotlib.figure.Figure(panel.size, DPI, layout="constrained")
     canvas = FigureCanvasAgg(figure)
     panel.draw(figure.add_subplot())
     pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]

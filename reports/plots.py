@@ -16,7 +16,7 @@ from reports.surface import Surface, sample
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes differ too, for print.
 BLUE, ORANGE, GREEN, PURPLE, INK = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#1c2430"
-SHADES = ("#f0a468", "#ffffff", "#6fb3de")
+SHADES = ("#f7c59b", "#ffffff", "#9ccbea")
 DIVERGING = LinearSegmentedColormap.from_list("classes", SHADES)
 MOST_POINTS = 2000
 
@@ -30,17 +30,17 @@ class Scale:
     high: float
 
 
-SCORES = Scale("score, clipped to [−1, 1]", -1, 1)
+SCORES = Scale("score (clipped)", -1, 1)
 PROBABILITIES = Scale("P(y = +1)", 0, 1)
 
 
 def points(X: Array, y: Array, *, ax: Axes | None = None) -> Axes:
     """The rows of X, (n, 2), by class. Of very many rows, an evenly spaced selection."""
     ax = _axes(ax)
-    size = float(np.clip(5000 / len(y), 5, 18))
+    size = float(np.clip(5000 / len(y), 7, 18) * min(ax.bbox.width / ax.figure.dpi / 3.4, 1))
     for label, colour, marker, name in ((1, BLUE, "o", "+1"), (-1, ORANGE, "^", "−1")):
         rows = X[y == label][:: 1 + len(y) // (MOST_POINTS + 1)]
-        ax.scatter(*rows.T, s=size, c=colour, marker=marker, linewidths=0, label=f"class {name}")
+        ax.scatter(rows[:, 0], rows[:, 1], size, colour, marker=marker, lw=0, label=f"class {name}")
     ax.set(xlabel="feature 1", ylabel="feature 2")
     return ax
 
@@ -85,17 +85,21 @@ def heat_map(
     gammas: Sequence[float],
     *,
     best: tuple[float, float] | None = None,
+    limits: tuple[float, float] | None = None,
     title: str = "",
     ax: Axes | None = None,
 ) -> Axes:
-    """Cross-validation errors, (len(Cs), len(gammas)), with a frame round `best`, a (C, gamma)."""
+    """Cross-validation errors, (len(Cs), len(gammas)), with a frame round `best`, a (C, gamma).
+
+    `limits` are the errors at the ends of the colour scale, for maps that share one.
+    """
     ax = _axes(ax)
     percent = 100 * np.asarray(errors, dtype=float)
-    image = ax.imshow(percent, origin="lower", cmap="cividis_r", aspect="auto")
+    low, high = 100 * np.array(limits) if limits else (percent.min(), percent.max())
+    image = ax.imshow(percent, "cividis_r", origin="lower", aspect="auto", vmin=low, vmax=high)
     ax.figure.colorbar(image, ax=ax, label="cross-validation error (%)")
-    middle = (percent.min() + percent.max()) / 2
     for (i, j), error in np.ndenumerate(percent):
-        colour = "white" if error > middle else INK
+        colour = "white" if error > (low + high) / 2 else INK
         text = f"{error:.1f}" if len(gammas) <= 10 else f"{error:.0f}"
         ax.text(j, i, text, ha="center", va="center", fontsize=7, color=colour)
     if best is not None:
@@ -110,7 +114,7 @@ def heat_map(
 
 def rings(vectors: Array, ax: Axes) -> None:
     """Circle the support vectors."""
-    ax.scatter(*vectors.T, s=36, c="none", edgecolors=INK, linewidths=0.4, label="support vector")
+    ax.plot(*vectors.T, "o", ms=6, mfc="none", mec=INK, mew=0.4, label="support vector")
 
 
 def shade(surface: Surface, scale: Scale, ax: Axes) -> QuadContourSet:

@@ -26,5 +26,5 @@ def fixed_folds(y: Array, k: int = 10, seed: int = 0) -> list[Array]:
     Each class is dealt evenly among them. With fewer than k rows, each row is a fold.
     """
     stream = random.Random(seed)  # Python promises that random() never changes; NumPy does not
-    order = np.lexsort(([stream.random() for _ in y], y))
+    order = np.lexsort((np.array([stream.random() for _ in y]), y))
     return [np.sort(order[start::k]) for start in range(min(k, len(y)))]

@@ -107,8 +107,8 @@ def gamma_grid(features: int) -> list[float]:
 def draw_split(lab: Lab, data: Dataset, index: int, fresh: bool) -> Split:
     rng = lab.rng(index, 1)
     if fresh:
-        training, test = (mixture.draw(int(seed)) for seed in rng.integers(2**32, size=2))
-        return Split(*training, *test)
+        first, second = (mixture.draw(int(seed)) for seed in rng.integers(2**32, size=2))
+        return Split(*first, *second)
     split = hold_out(data.X, data.y, rng)
     if data.X_test is None or data.y_test is None:
         return split

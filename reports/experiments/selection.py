@@ -7,12 +7,22 @@ import numpy as np
 
 from data import Dataset
 from records import Array
+from reports.facade import Grid
 from reports.lab import Lab
 from reports.sampling import LEAST_PER_CLASS, Scaling, Split, at_most, hold_out
 from reports.settings import CS, GAMMAS, fixed_folds
 from reports.surface import View, view
 
-TUNING_ROWS = 1000
+TUNING_ROWS, REFINING_ROWS = 1000, 3500
+
+
+class Search(NamedTuple):
+    rows: int
+    folds: int
+    Cs: Grid
+    gammas: Grid
+    errors: Array
+    best: tuple[float, float] | None
 
 
 class Tested(NamedTuple):
@@ -28,44 +38,60 @@ class Selection:
     data: Dataset
     split: Split
     scaled: bool
-    gammas: list[float]
-    errors: Array
-    best: tuple[float, float] | None
+    searches: list[Search]  # the whole grid, then for a big file a closer look; the last decides
     tested: Tested | None
 
     def numbers(self) -> dict[str, Any]:
-        C, gamma = self.best or (None, None)
+        C, gamma = self.searches[-1].best or (None, None)
         return {
             "C": C,
             "gamma": gamma,
             "test_errors": self.tested.errors if self.tested else None,
             "n_train": len(self.split.y),
             "n_test": len(self.split.y_test),
-            "Cs": CS,
-            "gammas": self.gammas,
-            "cv_errors": self.errors.tolist(),
+            "searches": [{**s._asdict(), "errors": s.errors.tolist()} for s in self.searches],
         }
 
 
 def run(lab: Lab) -> Selection:
     data = lab.data("mixture", LEAST_PER_CLASS)
-    if data.X_test is None or data.y_test is None:
-        split = hold_out(data.X, data.y, lab.rng())
-    else:
-        split = Split(data.X, data.y, data.X_test, data.y_test)
+    split = _split(lab, data)
     # The assignment's own set stays as it is, so that the figures are those of the notebook.
     scaling = Scaling.to_unit_range(split.X) if lab.users_file else Scaling()
-    X, y = at_most(TUNING_ROWS, scaling.apply(split.X), split.y, lab.rng())
-    if len(y) < len(split.y):
+
+    def search(rows: int, Cs: Grid, gammas: Grid) -> Search:
+        X, y = at_most(rows, scaling.apply(split.X), split.y, lab.rng())
+        folds = fixed_folds(y)
+        errors = np.hstack(lab.map(lambda g: lab.code.cv_grid(X, y, folds, Cs, [g]), gammas))
+        best = lab.attempt(lambda: lab.code.best_parameters(errors, Cs, gammas))
+        return Search(len(y), len(folds), Cs, gammas, errors, best)
+
+    gammas = _gammas(split.X.shape[1]) if lab.users_file else GAMMAS
+    searches = [first := search(TUNING_ROWS, CS, gammas)]
+    if first.best and first.rows < len(split.y):
+        # Few rows favour too smooth a model, so more rows decide among the best cell's neighbours.
+        nearby = _around(first.best[0], CS), _around(first.best[1], gammas)
+        searches.append(search(REFINING_ROWS, *nearby))
         lab.notes.append(
-            f"Tuning uses a subsample of {len(y):,} of the {len(split.y):,} training rows. The "
-            "chosen SVM is then trained on all of them."
+            f"The whole grid is searched on a subsample of {first.rows:,} of the {len(split.y):,} "
+            f"training rows, and the cells round its best one again on {searches[-1].rows:,}."
         )
-    gammas, folds = _gammas(X.shape[1]) if lab.users_file else list(GAMMAS), fixed_folds(y)
-    errors = np.hstack(lab.map(lambda gamma: lab.code.cv_grid(X, y, folds, CS, [gamma]), gammas))
-    best = lab.attempt(lambda: lab.code.best_parameters(errors, CS, gammas))
+    best = searches[-1].best
     tested = lab.attempt(lambda: _test(lab, split, scaling, *best)) if best else None
-    return Selection(data, split, lab.users_file, gammas, errors, best, tested)
+    return Selection(data, split, lab.users_file, searches, tested)
+
+
+def _around(value: float, grid: Grid) -> Grid:
+    return grid[max(grid.index(value) - 2, 0) : grid.index(value) + 3]
+
+
+def _split(lab: Lab, data: Dataset) -> Split:
+    if data.X_test is not None and data.y_test is not None:
+        return Split(data.X, data.y, data.X_test, data.y_test)
+    if lab.users_file:
+        return hold_out(data.X, data.y, lab.rng())
+    training, test = fixed_folds(data.y, 2)  # the halves of the notebook
+    return Split(data.X[training], data.y[training], data.X[test], data.y[test])
 
 
 def _gammas(features: int) -> list[float]:

@@ -33,7 +33,7 @@ def show(result: Committees, lab: Lab) -> Iterator[Block]:
     )
 
     def stars(ax: Axes) -> None:
-        ax.scatter(*result.means.T, s=220, c=plots.INK, marker="*", edgecolors="white")
+        ax.plot(*result.means.T, "*", ms=15, color=plots.INK, mec="white")
 
     if result.med_surface is None:
         yield Figure(caption, [panels.rows_alone(data, panels.WIDE)], ["classes"])

@@ -30,12 +30,12 @@ def show(result: Kernel, lab: Lab) -> Iterator[Block]:
     if result.correct:
         columns[f"Rows right, of {n:,}"] = [f"{correct:,}" for correct in result.correct]
         accuracies = columns["Training accuracy"] = [percent(c / n) for c in result.correct]
-        names = [f"{name}: {share} right" for name, share in zip(names, accuracies, strict=True)]
+        names = [f"{name}: {share}" for name, share in zip(names, accuracies, strict=True)]
     if result.held_out_errors:
         columns["Held-out accuracy"] = [percent(1 - error) for error in result.held_out_errors]
     columns["Support vectors"] = [f"{count:,}" for count in result.support_vectors]
     yield panels.classifiers(
-        f"Four SVMs with C = 1 on {result.data.name}, over their training rows.",
+        f"Four SVMs with C = 1 on {result.data.name}, with their training rows and accuracy.",
         dict(zip(names, result.views, strict=True)),
         result.data,
     )

@@ -6,9 +6,8 @@ from matplotlib.axes import Axes
 
 from reports import panels, plots
 from reports.blocks import Block, Figure, Headline, Panel, Table, percent
-from reports.experiments.selection import Selection, Tested, run
+from reports.experiments.selection import Search, Selection, Tested, run
 from reports.lab import Lab
-from reports.settings import CS
 
 __all__ = ["NEEDS", "TITLE", "run", "show"]
 
@@ -17,23 +16,32 @@ NEEDS = ("cv_grid",)
 
 
 def show(result: Selection, lab: Lab) -> Iterator[Block]:
-    def draw(ax: Axes) -> None:
-        plots.heat_map(result.errors, CS, result.gammas, best=result.best, ax=ax)
-
+    last = result.searches[-1]
     scaled = ", with features scaled to [0, 1] by the training rows' range" * result.scaled
-    framed = " The frame marks the chosen cell." * bool(result.best)
-    alt = f"Heat map of error over {len(CS)} values of C and {len(result.gammas)} of gamma."
+    framed = " The frame marks the chosen cell." * bool(last.best)
     yield Figure(
-        f"Error (%) by 10-fold cross-validation on the training rows{scaled}.{framed}",
-        [Panel("Cross-validation error", alt, draw, (5.6, 4.2))],
+        f"Cross-validation error (%) on the training rows{scaled}.{framed}",
+        [_heat_map(search, result.searches) for search in result.searches],
     )
-    if result.best and result.tested:
-        yield from _tested(result, *result.best, result.tested)
+    if last.best and result.tested:
+        yield from _tested(result, *last.best, result.tested)
+
+
+def _heat_map(search: Search, searches: list[Search]) -> Panel:
+    limits = min(s.errors.min() for s in searches), max(s.errors.max() for s in searches)
+
+    def draw(ax: Axes) -> None:
+        plots.heat_map(
+            search.errors, search.Cs, search.gammas, best=search.best, limits=limits, ax=ax
+        )
+
+    alt = f"Heat map of error over {len(search.Cs)} values of C and {len(search.gammas)} of gamma."
+    return Panel(f"{search.folds} folds of {search.rows:,} rows", alt, draw, (5.6, 4.2))
 
 
 def _tested(result: Selection, C: float, gamma: float, tested: Tested) -> Iterator[Block]:
-    data, (X, y, X_test, y_test) = result.data, result.split
-    cv_error = percent(result.errors[CS.index(C), result.gammas.index(gamma)])
+    data, (X, y, X_test, y_test), last = result.data, result.split, result.searches[-1]
+    cv_error = percent(last.errors[last.Cs.index(C), last.gammas.index(gamma)])
     yield Headline("Chosen", f"C = {C:g}", f"gamma = {gamma:g}")
     yield Headline("Cross-validation error", cv_error, "on the training rows")
     yield Headline(
@@ -46,7 +54,7 @@ def _tested(result: Selection, C: float, gamma: float, tested: Tested) -> Iterat
         plots.rings(tested.support_vectors, ax)
 
     def crosses(ax: Axes) -> None:
-        ax.scatter(*X_test[tested.wrong].T, s=26, c=plots.INK, marker="x", linewidths=0.8)
+        ax.plot(*X_test[tested.wrong].T, "x", ms=5, mew=0.8, color=plots.INK)
 
     origin = " The test rows were held out at random before tuning." * (data.X_test is None)
     yield panels.keyed(
