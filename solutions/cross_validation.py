@@ -54,7 +54,7 @@ def best_parameters(
     errors: Array, Cs: Sequence[float], gammas: Sequence[float]
 ) -> tuple[float, float]:
     """Return (C, gamma) of any cell of least error. errors is (len(Cs), len(gammas))."""
-    i, j = np.unravel_index(np.argmin(errors), (len(Cs), len(gammas)))
+    i, j = divmod(int(np.argmin(errors)), len(gammas))  # argmin counts along each row in turn
     return Cs[i], gammas[j]
 
 

@@ -34,7 +34,8 @@ def svm_scores(model: Svm, X: Array) -> Array:
     X is (n, d) and the result is (n,). A score of 0 or more means class +1.
     """
     similarities = rbf_kernel(X, model.support_vectors, model.gamma)
-    return similarities @ model.coefficients + model.bias
+    scores: Array = similarities @ model.coefficients + model.bias
+    return scores
 
 
 def gamma_sweep(X: Array, y: Array, gammas: Sequence[float]) -> Array:

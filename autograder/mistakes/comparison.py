@@ -41,4 +41,5 @@ def retrained_on_test_rows(*case: Any) -> Errors:
 @mistake("7.1")
 def first_stage_used(*case: Any) -> Errors:
     """AdaBoost is judged after its first round, and should be judged after its last."""
-    return compare(*[*case[:6], 1])
+    X, y, X_test, y_test, C, gamma, _ = case
+    return compare(X, y, X_test, y_test, C, gamma, 1)

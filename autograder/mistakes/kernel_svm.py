@@ -110,7 +110,7 @@ def all_rows_kept(X: Array, y: Array, C: float, gamma: float) -> Svm:
 
 @mistake("1.2")
 def stored_bias_negated(X: Array, y: Array, C: float, gamma: float) -> Svm:
-    """The bias has the wrong sign. LIBSVM's rho is subtracted; scikit-learn's intercept is added."""
+    """The bias has the wrong sign. scikit-learn's intercept is already minus LIBSVM's rho."""
     model = train_svm(X, y, C, gamma)
     return model._replace(bias=-model.bias)
 

@@ -110,13 +110,14 @@ def fixed_grid(X: Array, y: Array, w: Array) -> Found:
 
 @mistake("3.2", "3.3")
 def threshold_row_on_both_sides(X: Array, y: Array, w: Array) -> Found:
-    """The row on the threshold is counted on both sides of it, or on neither."""
-    return _sweep(X, y, w, own_row=lambda steps: np.minimum(steps, 0))
+    """The row on the threshold is counted on both sides of it, so it is always wrong."""
+    return _sweep(X, y, w, own_row=lambda steps: np.maximum(steps, 0))
 
 
 @mistake("3.2", "3.3", id="threshold-row-on-both-sides")
-def threshold_row_always_wrong(X: Array, y: Array, w: Array) -> Found:
-    return _sweep(X, y, w, own_row=lambda steps: np.maximum(steps, 0))
+def both_sides_keeping_the_last(X: Array, y: Array, w: Array) -> Found:
+    stump, error = threshold_row_on_both_sides(-X, y, w)
+    return Stump(stump.dimension, -stump.threshold, -stump.polarity), error
 
 
 @mistake("3.2", "3.3")

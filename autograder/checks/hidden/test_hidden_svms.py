@@ -11,7 +11,7 @@ from checks.public.inputs import clouds, folds, lattice, points, split, svm, tab
 from checks.public.results import expect_between, numbers
 from checks.public.shrinking import simpler
 from checks.public.tolerances import CLOSE
-from marginkit.checking.api import Case, Functions, cases, task
+from marginkit.checking.api import Case, Families, Functions, cases, task
 from records import Array
 
 KERNELS = {
@@ -36,7 +36,7 @@ KERNELS = {
         (points(8, 4, 3) * 32, points(9, 5, 3) * 32, 1e-4),
     ],
 }
-TRAININGS = {
+TRAININGS: Families = {
     "small and large C and gamma": [
         (*clouds(11, 20, 2), 0.1, 0.5),
         (*clouds(12, 20, 2, plus=13), 100, 0.25),
@@ -64,7 +64,7 @@ SCORINGS = {
         (model._replace(coefficients=model.coefficients * 20), points(7, 4, 2)),
     ],
 }
-SWEEPS = {
+SWEEPS: Families = {
     "unsorted and repeated gammas": [
         (*clouds(21, 40, 2, plus=23), [8, 0.01, 100, 8, 1]),
         (*clouds(22, 23, 3, plus=8), [0.1]),
@@ -97,7 +97,7 @@ def test_scores(submission: Functions, reference: Functions, case: Case) -> None
 def accuracy_ranges(reference: Functions, X: Array, y: Array, gammas: list[float]) -> Array:
     models = [reference.train_svm(X, y, 1, gamma) for gamma in gammas]
     errors = np.array([judge_svms.error_count_range(reference, m, X, y) for m in models])
-    return 1 - errors.T[::-1] / len(y)
+    return np.asarray(1 - errors.T[::-1] / len(y))
 
 
 @task("1.4")
@@ -222,7 +222,8 @@ def expect_rates(result: object, ranges: Array) -> None:
 @task("2.2")
 @cases(ERRORS, simpler("X y folds"))
 def test_error(submission: Functions, reference: Functions, case: Case) -> None:
-    ranges = oracles.cv_ranges(reference, *case[:3], [case[3]], [case[4]])
+    X, y, folds, C, gamma = case
+    ranges = oracles.cv_ranges(reference, X, y, folds, [C], [gamma])
     expect_rates(submission.cv_error(*case), ranges[..., 0, 0])
 
 

@@ -71,14 +71,12 @@ def adaboost(value: Any, X: Array, y: Array, rounds: int, rivals: Sequence[Stump
         if error > least[t] + WEIGHTED_ERROR:
             problem = f"has weighted error {error:.4g}, but another has {least[t]:.4g}"
         elif not low - ALPHA_DRIFT <= alpha <= high + ALPHA_DRIFT:
-            problem = (
-                f"has weighted error {error:.4g}, so its alpha should be {low:.3g}, not {alpha:.3g}"
-            )
+            problem = f"has error {error:.4g}, so alpha is {low:.3g}, not {alpha:.3g}"
         else:
             continue
         raise Wrong(
             f"The stump of round {t + 1} {problem}.",
-            expected=f"the weights that your earlier rounds imply are {run.weights[t].round(3).tolist()}",
+            expected=f"by your earlier rounds, the weights are {run.weights[t].round(3).tolist()}",
             plot=loss_plot(run),
             symptom=_symptom(run, first_alpha=sum(alpha_range(least[0])) / 2),
         )
@@ -89,7 +87,7 @@ def adaboost(value: Any, X: Array, y: Array, rounds: int, rivals: Sequence[Stump
     if done < rounds and not may_stop:
         is_perfect = (run.margins[-1] > 0).all()
         raise Wrong(
-            f"There should be {rounds} stumps, but it stopped after {done}, at no error of 0 or 1/2.",
+            f"There should be {rounds} stumps, not {done}: no error was 0 or 1/2.",
             symptom="one short" if done == rounds - 1 else "perfect" if is_perfect else "short",
         )
 

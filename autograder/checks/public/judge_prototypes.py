@@ -36,7 +36,7 @@ def selected_pair(submission: Functions, X: Array, y: Array, q: int, seed: int) 
     first, second = gaps.argmin(axis=1).tolist()
     if (y[first], y[second]) != (1, -1):
         raise Wrong(
-            f"The rows should have classes +1 then -1, but have {y[first]:+.0f} then {y[second]:+.0f}.",
+            f"The classes should be +1 then -1, but are {y[first]:+.0f} then {y[second]:+.0f}.",
             symptom="one class" if y[first] == y[second] else "swapped",
         )
     return first, second
@@ -115,6 +115,8 @@ def boost_three(
     fitted = [len(set(y[rows])) == 2 for rows in subsets]
     _first_subset(y, d1)
     _second_subset(opinions[0] != y, d1, d2)
+    if any(len({row[-1] for row in call}) < 2 for call in fit.calls):
+        raise Wrong("fit was called on rows that lack a class.", symptom="lacks a class")
     _third_subset(opinions[0] != opinions[1 if fitted[1] else 0], d3)
 
     wanted = [labelled_rows(X[rows], y[rows]) for rows, f in zip(subsets, fitted, strict=True) if f]

@@ -44,7 +44,8 @@ def search(
         return
     if near(claimed, real):
         message = f"Your stump has error {real:.4g}, but the best one has {least:.4g}."
-        slip = "worst" if near(real, 1 - least) else "not best"
+        is_constant = len(set(X[:, stump.dimension] < stump.threshold)) == 1
+        slip = "worst" if near(real, 1 - least) else "constant" if is_constant else "not best"
     else:
         message = (
             f"Your search reports error {claimed:.4g}, "
@@ -53,15 +54,20 @@ def search(
         just_above = stump._replace(threshold=np.nextafter(stump.threshold, np.inf))
         slips = {
             "inverted": near(claimed, least) and near(real, 1 - least),
-            "strict": near(claimed, least) and near(claimed, w @ missed(just_above, X, y)),
+            "strict": near(claimed, least) and near(claimed, float(w @ missed(just_above, X, y))),
             "other stump": near(claimed, least),
             "count": near(claimed, missed(stump, X, y).sum()),
+            "averaged": near(claimed, real / len(y)),
             "too good": claimed < least,
             "too bad": True,
         }
         slip = next(name for name, fits in slips.items() if fits)
+    # The first inputs can fail for many reasons. The later ones, for one or two.
+    details = dict.fromkeys(["either polarity", "overlap"], slip)
+    details |= dict.fromkeys(["features", "one label for all"], str(near(claimed, real)))
+    symptom = about and [about, details.get(about)]
     expected = f"a stump of error {least:.4g}, reported as {least:.4g}"
-    raise Wrong(message, expected, plot=_plot(stump, X, y, w), symptom=about and [about, slip])
+    raise Wrong(message, expected, plot=_plot(stump, X, y, w), symptom=symptom)
 
 
 def _plot(stump: Stump, X: Array, y: Array, w: Array) -> Plot | None:

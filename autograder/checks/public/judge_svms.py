@@ -115,7 +115,7 @@ def tune_and_test(
     i, j = cell_of(C, read_svm(model, X.shape[1]).gamma, Cs, gammas)
     if not is_best[i, j]:
         raise Wrong(
-            f"C = {Cs[i]:g} with gamma = {gammas[j]:g} does not have the least cross-validation error.",
+            f"C = {Cs[i]:g} with gamma = {gammas[j]:g} is not of least cross-validation error.",
             expected=" or ".join(f"C = {Cs[a]:g}, gamma = {gammas[b]:g}" for a, b in counts),
             actual=f"C = {Cs[i]:g}, gamma = {gammas[j]:g}",
             symptom=[Cs[i], gammas[j]],

@@ -10,6 +10,7 @@ KERNELS = [
     (table([0, 1]), table([0, 2]), 0.5),
     (points(1, 3, 2), points(2, 4, 2), 0.3),
     (points(3, 1, 3), points(4, 2, 3), 2),
+    (points(5, 2, 4), points(6, 3, 4), 0.125),
 ]
 TRAININGS = [(*clouds(1, 8, 2, plus=3), 10, 0.5), (*clouds(2, 12, 1, plus=8), 0.5, 2.0)]
 SCORINGS = [

@@ -38,6 +38,7 @@ SEARCHES = [
     problem("one label for all", [0, 1, 2], "-+-", [2, 1, 2]),
     problem("one label for all", [-10, -9, -8], "+-+", [2, 1, 2]),
     problem("one label for all", [-10, -9, -8], "-+-", [2, 1, 2]),
+    problem("equal values", [0, 0, 1], "-++"),
     problem("equal values", [0, 0, 1], "-+-"),
     problem("equal values", [0, 0, 0, 1], "++--"),
     problem("equal values", [0, 0, 1], "+--"),

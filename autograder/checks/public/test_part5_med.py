@@ -7,9 +7,9 @@ from checks.public.results import expect
 from checks.public.shrinking import simpler
 from marginkit.checking.api import Case, Functions, cases, task
 
-FITS = [clouds(1, 7, 2, plus=3), clouds(2, 4, 3, plus=1)]
+FITS = [clouds(1, 7, 2, plus=3), clouds(2, 4, 3, plus=1), clouds(3, 6, 2)]
 PREDICTIONS = [
-    (table([[0, 0], [5, 3]]), table([[1, 0], [4, 4], [4, -1], [0, 4.5], [1, 3.875]])),
+    (table([[0, 0], [5, 3]]), table([[1, 0], [4, 4], [4, -1], [0, 4.5], [3.875, 0]])),
     (table([3, -1]), table([0, 1, 2])),
 ]
 CHOICES = [(X, y, pairs(seed, y, 4)) for seed in (107, 31) for X, y in [clouds(seed, 11, 2)]] + [

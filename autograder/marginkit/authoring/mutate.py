@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from marginkit.assignment.layout import Assignment
+from marginkit.authoring.verify import uses_by_task
 from marginkit.checking.batch import grade_all
 from marginkit.checking.catalogue import solution_files
 from marginkit.errors import UserError
-from marginkit.intake.program import read_program
 from marginkit.intake.work import Work
 
 EQUIVALENTS = "equivalent_mutants.toml"
@@ -40,14 +40,10 @@ class Mutant:
 
 def find_mutants(assignment: Assignment, only: tuple[str, ...] = ()) -> list[Mutant]:
     files = solution_files(assignment)
-    program = read_program(Work(files), assignment)
-    uses = {
-        id: program.names_used_by(task.function)
-        for id, task in assignment.manifest.scored_tasks.items()
-    }
+    uses = uses_by_task(assignment)
     owners = {task.function: id for id, task in assignment.manifest.tasks.items()}
     mutants = []
-    for file in sorted(program.modules.keys() - set(assignment.manifest.code.provided)):
+    for file in sorted(files.keys() - set(assignment.manifest.code.provided)):
         tree = ast.parse(files[file])
         original = ast.unparse(tree).splitlines()
         for definition in tree.body:
@@ -111,11 +107,12 @@ def try_mutants(
     """Each mutant as it finishes, with whether it survived."""
     files = solution_files(assignment)
     works = ((str(i), Work(files | {m.file: m.source.encode()})) for i, m in enumerate(mutants))
-    for number, result in grade_all(assignment, works, jobs=jobs, confinement="if-available"):
+    tasks = {str(number): list(mutant.tasks) for number, mutant in enumerate(mutants)}
+    results = grade_all(assignment, works, jobs=jobs, confinement="if-available", tasks=tasks)
+    for number, result in results:
         if result.status != "graded":
             raise UserError(result.message)
-        mutant = mutants[int(number)]
-        yield mutant, all(t.status == "passed" for t in result.tasks if t.id in mutant.tasks)
+        yield mutants[int(number)], all(task.status == "passed" for task in result.tasks)
 
 
 def read_equivalents(assignment: Assignment) -> set[tuple[str, str]]:

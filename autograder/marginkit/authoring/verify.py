@@ -9,6 +9,7 @@ from marginkit.authoring.templates import template_files
 from marginkit.checking import catalogue
 from marginkit.checking.batch import grade_all
 from marginkit.checking.results import CodeResult, TaskResult
+from marginkit.intake.program import read_program
 from marginkit.intake.work import Work
 
 
@@ -38,12 +39,29 @@ def plan_trials(assignment: Assignment, only: tuple[str, ...] = ()) -> list[Tria
     return trials
 
 
+def uses_by_task(assignment: Assignment) -> dict[str, set[str]]:
+    """The names that each scored task's solution runs, directly or not, its own included."""
+    program = read_program(Work(catalogue.solution_files(assignment)), assignment)
+    tasks = assignment.manifest.scored_tasks
+    return {id: program.names_used_by(task.function) for id, task in tasks.items()}
+
+
 def run_trials(
     assignment: Assignment, trials: list[Trial], jobs: int | None
 ) -> Iterator[tuple[Trial, list[str]]]:
     """Each trial as it finishes, with whatever was not as it should be."""
     works = ((str(number), trial.work()) for number, trial in enumerate(trials))
-    for number, result in grade_all(assignment, works, jobs=jobs, confinement="if-available"):
+    # The other tasks run the reference's code alone, which the first trial covers.
+    uses = uses_by_task(assignment)
+    affected = {
+        str(number): [
+            id for id in uses if assignment.manifest.tasks[trial.task].function in uses[id]
+        ]
+        for number, trial in enumerate(trials)
+        if trial.task
+    }
+    results = grade_all(assignment, works, jobs=jobs, confinement="if-available", tasks=affected)
+    for number, result in results:
         trial = trials[int(number)]
         yield trial, _objections(trial, result)
 

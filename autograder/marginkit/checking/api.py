@@ -10,11 +10,12 @@ from marginkit.checking.results import Plot
 from marginkit.sandbox.faults import CallFailed
 
 __all__ = [
-    "CallFailed", "Case", "Functions", "Plot", "Wrong",
+    "CallFailed", "Case", "Families", "Functions", "Plot", "Wrong",
     "alternative", "assume", "cases", "mistake", "task",
 ]  # fmt: skip
 
 Case = tuple[Any, ...]
+Families = Mapping[str, Sequence[Case]]  # by title
 Simpler = Callable[[Case], Iterable[Case]]
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -24,7 +25,7 @@ class Functions(Protocol):
 
     def __getattr__(self, function: str) -> Callable[..., Any]: ...
 
-    def timed(self, function: str, *args: Any, limit: float | None = None) -> tuple[Any, float]:
+    def timed(self, function: str, *args: Any, limit: float) -> tuple[Any, float]:
         """Call a function under its own CPU limit. Returns its result and its CPU seconds."""
 
 
@@ -33,9 +34,7 @@ def task(id: str, *, required: bool = False) -> pytest.MarkDecorator:
     return pytest.mark.task(id, required=required)
 
 
-def cases(
-    families: Mapping[str, Sequence[Case]], simpler: Simpler | None = None
-) -> pytest.MarkDecorator:
+def cases(families: Families, simpler: Simpler | None = None) -> pytest.MarkDecorator:
     """Makes one check of each titled family. The function runs on each `case` in it, in turn.
 
     `simpler(case)` offers smaller cases that are still within the contract, to shrink a failure.

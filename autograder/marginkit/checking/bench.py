@@ -7,6 +7,7 @@ from marginkit.assignment.layout import Assignment
 from marginkit.checking import catalogue
 from marginkit.checking.callers import REFERENCE_SECONDS, Caller, Reference, ReferenceFailed
 from marginkit.checking.diagnosis import Known, fingerprint
+from marginkit.checking.lookahead import Script
 from marginkit.checking.suite import Check, collect
 from marginkit.checking.verdicts import explain, run_check
 from marginkit.errors import UserError
@@ -36,6 +37,7 @@ class Bench:
         self.public_only = public_only or assignment.is_handout
         self.records = record_classes(assignment)
         self.suite = collect(assignment, self.public_only)
+        self.scripts: dict[str, Script] = {}  # by task
         self._vouched: set[str] = set()
         self._known: dict[str, list[Known]] = {}
         self._mistakes: list[catalogue.Variant] | None = None

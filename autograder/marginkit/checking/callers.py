@@ -20,7 +20,9 @@ class Runner(Protocol):
     program: Program
     prints: str
     cpu_seconds: float
-    seconds_spent: float
+
+    @property
+    def seconds_spent(self) -> float: ...
 
     def call(
         self, function: str, args: Sequence[Any], kwargs: Mapping[str, Any], seconds: float
@@ -43,7 +45,7 @@ class Caller:
             raise AttributeError(f"{function} is not the function of any task")
         return partial(self._call, function, None)
 
-    def timed(self, function: str, *args: Any, limit: float | None = None) -> tuple[Any, float]:
+    def timed(self, function: str, *args: Any, limit: float) -> tuple[Any, float]:
         return self._call(function, limit, *args), self.runner.cpu_seconds
 
     def _call(self, function: str, limit: float | None, /, *args: Any, **kwargs: Any) -> Any:
@@ -81,7 +83,7 @@ class Reference:
     def __getattr__(self, function: str) -> Callable[..., Any]:
         return partial(self._answer, function)
 
-    def timed(self, function: str, *args: Any, limit: float | None = None) -> tuple[Any, float]:
+    def timed(self, function: str, *args: Any, limit: float) -> tuple[Any, float]:
         raise TypeError("the reference's answers are remembered, so they cannot be timed")
 
     def _answer(self, function: str, /, *args: Any, **kwargs: Any) -> Any:

@@ -31,7 +31,7 @@ def solution_files(assignment: Assignment) -> dict[str, bytes]:
 def as_work(variant: Variant, assignment: Assignment) -> Work:
     """The solutions, with this one function replaced.
 
-    The replacement comes last in its file, so the variant can import the right function and wrap it.
+    The replacement comes last in its file, so that it can import the right function and wrap it.
     """
     task = assignment.manifest.tasks[variant.task]
     files = solution_files(assignment)

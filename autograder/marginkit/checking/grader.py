@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from marginkit.checking.bench import Bench
 from marginkit.checking.callers import Caller, ReferenceFailed
 from marginkit.checking.diagnosis import diagnose, fingerprint
+from marginkit.checking.lookahead import Lookahead
 from marginkit.checking.results import CheckResult, CodeResult, Failure, Status, TaskResult
 from marginkit.checking.suite import Check
 from marginkit.checking.verdicts import Miss, explain, run_check, shrink
@@ -18,16 +19,18 @@ from marginkit.sandbox.session import Session
 
 # After one time-out, a task's other calls get this share of the limit.
 IMPATIENCE = 0.1
+# The share of the limit that the first, quick run of a task gets.
+QUICK_SHARE = 0.25
 # Reaching a stand-in over the pipe costs the student's process some time.
 STAND_IN_ALLOWANCE = 3
 
 
 def grade(
-    bench: Bench, work: Work, tasks: Iterable[str] | None = None, prefer: str | None = None
+    bench: Bench, work: Work, tasks: list[str] | None = None, prefer: str | None = None
 ) -> CodeResult:
     """Never raises for a fault of one submission, nor of the grader on one submission."""
     try:
-        program = read_program(work, bench.assignment, prefer)
+        program = read_program(work, bench.assignment, tasks, prefer)
         with closing(bench.session(program)) as session:
             session.start()
             results = Grading(bench, session).results(tasks)
@@ -69,8 +72,9 @@ class Grading:
     def __init__(self, bench: Bench, session: Session) -> None:
         self.bench, self.session = bench, session
         self.manifest = bench.assignment.manifest
+        # Gradescope fits a public and a full grading into its ten minutes.
+        self._budget = self.manifest.limits.submission_seconds / (3 if bench.public_only else 1)
         self._results: dict[str, TaskResult] = {}
-        self._worker_is_used = False
 
     def results(self, tasks: Iterable[str] | None) -> list[TaskResult]:
         wanted = list(self.manifest.scored_tasks if tasks is None else tasks)
@@ -89,8 +93,7 @@ class Grading:
         if not self.session.program.is_written(task.function):
             return self._ungraded(id, "missing", f"{task.function} is not written yet.")
         if self._is_out_of_time():
-            limit = self.manifest.limits.submission_seconds
-            return self._ungraded(id, "timeout", f"Earlier tasks used up all {limit:g} s.")
+            return self._ungraded(id, "timeout", f"Earlier tasks used up all {self._budget:g} s.")
         attempt = self._best_attempt(id)
         result = self._scored(id, attempt)
         if attempt.misses:
@@ -98,16 +101,48 @@ class Grading:
         return result
 
     def _best_attempt(self, id: str) -> Attempt:
-        known = [self._results[h] for h in self.manifest.helpers(id) if h in self._results]
-        if not self.bench.public_only and any(helper.status == "timeout" for helper in known):
-            # Do not wait for the same endless loop again, unless it could earn something.
-            helped = self._attempt(id, self._broken_helpers(id))
-            own = self._attempt(id, ()) if helped.misses and helped.stood_in else helped
+        checks = self.bench.suite[id]
+        if self.bench.public_only:
+            return self._run_checks(checks, ())
+        helpers = sorted(self.manifest.helpers(id))
+        known = [self._results[h] for h in helpers if h in self._results]
+        if self._passes_quickly(id):
+            best = self._run_checks([check for check in checks if check.required], ())
+            best.checks = checks
         else:
-            helped = own = self._attempt(id, ())
-            if own.misses and not self.bench.public_only and (broken := self._broken_helpers(id)):
-                helped = self._attempt(id, broken)
-        return own if sum(own.earned()) > sum(helped.earned()) else helped
+            # Another function may have damaged this worker, and that is not this one's fault.
+            self.session.close()
+            if any(helper.status == "timeout" for helper in known):
+                helped = self._run_checks(checks, self._broken_helpers(id))
+                if not helped.misses or not helped.stood_in:
+                    return helped  # no need to wait for the same endless loop again
+            best = self._run_checks(checks, ())
+        if not best.misses or not helpers:
+            return best
+        if broken := self._broken_helpers(id):
+            helped = self._run_checks(checks, broken)
+            best = helped if sum(helped.earned()) >= sum(best.earned()) else best
+        # A right helper may return a list or a plain tuple, where its caller counts on what the
+        # handout promises a function: arrays and records.
+        failed = [check for check in checks if check.name in best.misses and not check.required]
+        if failed and not best.time_outs() and self._used_helpers(id, set(helpers) - set(broken)):
+            if len(self._run_checks(failed, helpers).misses) < len(failed):
+                helped = self._run_checks(checks, helpers)
+                best = helped if sum(helped.earned()) > sum(best.earned()) else best
+        return best
+
+    def _passes_quickly(self, id: str) -> bool:
+        """The usual case. It can only confirm a pass: any failure is judged again, call by call."""
+        self.session.use_stand_ins({})
+        limits = self.manifest.limits
+        seconds = QUICK_SHARE * limits.call_seconds
+        runner = Lookahead(self.session, self.bench.scripts.get(id, []), seconds)
+        submission = Caller(runner, seconds, limits.task_seconds)
+        for check in self.bench.suite[id]:
+            if not check.required and run_check(check, submission, self.bench.reference):
+                return False
+        self.bench.scripts[id] = runner.made
+        return True
 
     def _broken_helpers(self, id: str) -> list[str]:
         """A helper that is not scored has no checks to vouch for the student's copy of it."""
@@ -115,19 +150,14 @@ class Grading:
         helpers = sorted(self.manifest.helpers(id))
         return [h for h in helpers if h not in scored or self._result(h).status != "passed"]
 
-    def _attempt(self, id: str, stand_ins: Collection[str]) -> Attempt:
-        attempt = self._run_checks(id, stand_ins)
-        if attempt.misses and self._worker_is_used and attempt.time_outs() < 2:
-            # Another function may have damaged the worker, and that is not this one's fault.
-            self.session.close()
-            attempt = self._run_checks(id, stand_ins)
-        self._worker_is_used = True
-        return attempt
+    def _used_helpers(self, id: str, helpers: Iterable[str]) -> list[str]:
+        used = self.session.program.names_used_by(self.manifest.tasks[id].function)
+        return [helper for helper in helpers if self.manifest.tasks[helper].function in used]
 
-    def _run_checks(self, id: str, stand_ins: Collection[str]) -> Attempt:
-        attempt = Attempt(self.bench.suite[id], stand_ins)
+    def _run_checks(self, checks: list[Check], stand_ins: Collection[str]) -> Attempt:
+        attempt = Attempt(checks, stand_ins)
         submission = self._caller(stand_ins)
-        for check in attempt.checks:
+        for check in checks:
             if miss := run_check(check, submission, self.bench.reference):
                 self.bench.vouch_for(check)
                 attempt.misses[check.name] = miss
@@ -144,7 +174,7 @@ class Grading:
         return Caller(self.session, scale * limits.call_seconds, scale * limits.task_seconds)
 
     def _is_out_of_time(self) -> bool:
-        return self.session.seconds_spent > self.manifest.limits.submission_seconds
+        return self.session.seconds_spent > self._budget
 
     def _scored(self, id: str, attempt: Attempt) -> TaskResult:
         task, earned = self.manifest.tasks[id], attempt.earned()
@@ -185,10 +215,8 @@ class Grading:
         # A hang or a crash is the worst news, so it is the one that is shown.
         check = min(failed, key=lambda c: attempt.misses[c.name].kind in ("wrong", "raised"))
         if self.bench.public_only:
-            used = self.session.program.names_used_by(result.function)
-            scored = self.manifest.scored_tasks
-            broken = [h for h in self._broken_helpers(result.id) if h in scored]
-            result.held_up_by = [h for h in broken if scored[h].function in used]
+            broken = [h for h in self._broken_helpers(result.id) if h in self.manifest.scored_tasks]
+            result.held_up_by = self._used_helpers(result.id, broken)
         submission, reference = self._caller(attempt.stand_ins), self.bench.reference
         submission.call_seconds *= IMPATIENCE
         miss = shrink(check, attempt.misses[check.name], submission, reference)

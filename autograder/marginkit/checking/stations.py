@@ -17,7 +17,7 @@ from marginkit.intake.work import Work
 from marginkit.sandbox.launcher import open_launcher
 from marginkit.sandbox.policy import Policy
 
-Job = Callable[[Work], CodeResult]
+Job = Callable[[Work, list[str] | None], CodeResult]  # grades those tasks, or all
 
 
 class Station:
@@ -38,6 +38,11 @@ class Station:
         from marginkit.checking.grader import grade
 
         return grade(self.bench, work, tasks, prefer)
+
+    def open_hidden_checks(self) -> None:
+        """Go on from the public checks to all of them, with the same warm launcher."""
+        self.bench.close()
+        self.bench = type(self.bench)(self.bench.assignment, self._launcher)
 
     def close(self) -> None:
         self.bench.close()
@@ -76,5 +81,5 @@ def _station(root: Path, policy: Policy) -> Station:
     return station
 
 
-def _grade_in_pool(root: Path, policy: Policy, work: Work) -> CodeResult:
-    return _station(root, policy).grade(work)
+def _grade_in_pool(root: Path, policy: Policy, work: Work, tasks: list[str] | None) -> CodeResult:
+    return _station(root, policy).grade(work, tasks)

@@ -37,7 +37,7 @@ Suite = dict[str, list[Check]]  # by task
 
 
 def check_from(item: pytest.Function) -> Check:
-    parameters = dict(item.callspec.params) if hasattr(item, "callspec") else {}
+    parameters: dict[str, Any] = dict(item.callspec.params) if hasattr(item, "callspec") else {}
     family = parameters.pop("case") if isinstance(parameters.get("case"), Family) else None
     fixtures = frozenset(inspect.signature(item.obj).parameters) - set(parameters)
     if unknown := fixtures - {"submission", "reference", *["case"] * bool(family)}:

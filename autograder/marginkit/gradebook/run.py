@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from marginkit.assignment.layout import Assignment
-from marginkit.checking.batch import fingerprint, grade_all
+from marginkit.checking.batch import grade_all
+from marginkit.checking.fingerprint import fingerprint
 from marginkit.checking.results import CodeResult
 from marginkit.checking.written import mark_answers
 from marginkit.errors import UserError

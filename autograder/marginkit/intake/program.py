@@ -47,7 +47,7 @@ class Program:
     sources: Modules
 
     def names_used_by(self, function: str) -> set[str]:
-        reached = Slice(self.sources, self.import_names)
+        reached = Slice(self.sources, self.import_names, {})
         reached.follow([(self.functions[function].path, function)])
         return reached.words | {name for _, name in reached.seen}
 
@@ -55,8 +55,16 @@ class Program:
         return self.functions[function].body > Body.STUB
 
 
-def read_program(work: Work, assignment: Assignment, prefer: str | None = None) -> Program:
-    """Find each task's function, and all that it needs. Real bodies in `prefer` beat all others."""
+def read_program(
+    work: Work,
+    assignment: Assignment,
+    tasks: Iterable[str] | None = None,
+    prefer: str | None = None,
+) -> Program:
+    """Find each task's function, and all that it needs.
+
+    `tasks` limits the loading to those and their helpers. Real bodies in `prefer` beat all others.
+    """
     if work.unreadable:
         raise Unreadable(work.unreadable)
     manifest = assignment.manifest
@@ -76,8 +84,10 @@ def read_program(work: Work, assignment: Assignment, prefer: str | None = None) 
     for task in manifest.tasks.values():
         # A renamed file still answers to its old name, which the other files import.
         import_names.setdefault(task.module, _likeliest_file(task, manifest.tasks.values(), found))
-    needed = Slice(modules, import_names)
-    needed.follow((path, name) for name, path in found.items())
+    needed = Slice(modules, import_names, found)
+    ids = manifest.tasks if tasks is None else {h for t in tasks for h in {t, *manifest.helpers(t)}}
+    wanted = {manifest.tasks[id].function for id in ids}
+    needed.follow((path, name) for name, path in found.items() if name in wanted)
     for path in provided:
         if outline := modules.outline(path):
             needed.kept[path] = set(range(len(outline.statements)))
@@ -88,7 +98,7 @@ def read_program(work: Work, assignment: Assignment, prefer: str | None = None) 
         stubs = [name for name in found if found[name] != path and _is_stub(modules, path, name)]
         loaded[path] = Module(source.text, source.cells, sorted(kept), stubs)
         notes += source.notes
-        if lines := needed.skipped_lines(path):
+        if tasks is None and (lines := needed.skipped_lines(path)):
             count = f"{len(lines)} top-level statement{'s' * (len(lines) > 1)}"
             notes.append(f"Skipped {count} that no task needs, from {source.place(lines[0])}.")
     return Program(

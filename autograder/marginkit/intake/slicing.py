@@ -11,7 +11,10 @@ from marginkit.intake.statements import Body, Import, body_of
 class Slice:
     """Follows names from the task functions through a submission's modules."""
 
-    def __init__(self, modules: Modules, import_names: Mapping[str, str]) -> None:
+    def __init__(
+        self, modules: Modules, import_names: Mapping[str, str], homes: Mapping[str, str]
+    ) -> None:
+        self._homes = homes
         self._modules = modules
         self._import_names = import_names
         self.kept: dict[str, set[int]] = defaultdict(set)  # statement indices, by file
@@ -37,6 +40,8 @@ class Slice:
         self.seen.add((path, name))
         kept = self.kept[path]
         providers = outline.providers(name)
+        if self._homes.get(name, path) != path:  # a stub here forwards to the function's real home
+            self._queue.append((self._homes[name], name))
         for index in providers or outline.stars:
             if index in kept and providers:
                 continue

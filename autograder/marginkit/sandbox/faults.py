@@ -1,8 +1,13 @@
 """The ways in which a call to student code can end without a result."""
 
 import signal
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Literal
 
+from marginkit.sandbox import wire
+
+MAX_TEXT_CHARS = 4000
 FaultStatus = Literal["failed", "missing", "timeout", "crashed"]
 
 
@@ -14,8 +19,33 @@ class CallFailed(Exception):
         self.traceback = traceback
 
 
-def from_reply(function: str, kind: str, text: str, traceback: str, memory_mb: int) -> CallFailed:
-    """Word an error that the worker reported."""
+def result_of(
+    reply: object,
+    function: str,
+    parameters: list[str],
+    args: Sequence[Any],
+    records: Mapping[str, Any],
+) -> Any:
+    """The value in a worker's reply. Nothing in the reply is trusted to have the right form."""
+    match reply:
+        case ["value", bytes(value), list(used)]:
+            wire.advance(args, used)
+            with suppress(wire.Malformed):
+                return wire.decode(value, records)
+        case ["error", str(kind), str(text), str(traceback)]:
+            raise _from_error(function, kind, safe_text(text), safe_text(traceback))
+        case ["changed", int(index)]:
+            name = dict(enumerate(parameters)).get(index, "in place")
+            message = f"{function} changed its argument {name}. Work on a copy."
+            raise CallFailed("failed", message, "changed")
+    raise garbled(function)
+
+
+def garbled(function: str) -> CallFailed:
+    return CallFailed("crashed", f"{function} garbled the connection to the grader.")
+
+
+def _from_error(function: str, kind: str, text: str, traceback: str) -> CallFailed:
     status: FaultStatus
     match kind:
         case "unfinished":
@@ -24,7 +54,7 @@ def from_reply(function: str, kind: str, text: str, traceback: str, memory_mb: i
             status = "failed"
             message = f"{function} uses {text}, which is not allowed: that part is yours to write."
         case "memory":
-            status, message = "crashed", f"{function} used more than {memory_mb} MB of memory."
+            status, message = "crashed", f"{function} used more memory than the limit allows."
         case "exit":
             status, message = "crashed", f"{function} ended the program ({text})."
         case _:
@@ -36,3 +66,11 @@ def from_exit(function: str, code: int) -> CallFailed:
     names = {-member: member.name for member in signal.Signals}
     cause = f"signal {names[code]}" if code in names else f"exit code {code}"
     return CallFailed("crashed", f"{function} ended the process that ran it ({cause}).")
+
+
+def safe_text(value: object) -> str:
+    """A string from the worker, made short and safe to print and to store."""
+    text = value[:MAX_TEXT_CHARS] if isinstance(value, str) else ""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() or char in "\n\t" else "?" for char in text)

@@ -63,7 +63,7 @@ def _start_server(
 ) -> "subprocess.Popen[bytes]":
     settings = {
         "policy": dataclasses.asdict(policy),
-        "path": library_paths(policy.private),
+        "path": library_paths(),
         "engine": str(ENGINE / "__init__.py"),
         **address,
     }

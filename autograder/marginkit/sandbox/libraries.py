@@ -36,7 +36,8 @@ def prepare(policy: Policy, notes: list[str]) -> None:
     """Import and adjust the libraries. `notes` collects what is later repaired for the student."""
     warnings.simplefilter("ignore")
     for name in policy.preload:
-        importlib.import_module(name)
+        with suppress(ImportError):  # whoever needs it will be told
+            importlib.import_module(name)
     np.ones((64, 64)) @ np.ones((64, 64))  # BLAS takes its buffers now, outside the memory limit
     _Ban(policy.forbidden, policy.allowed).install()
     _restore_numpy_names(notes)

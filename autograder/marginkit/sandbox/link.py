@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -65,8 +65,8 @@ class Link:
         self._process.connection.close()
         return code
 
-    def send(self, message: object, functions: list[Callable[..., Any]] | None = None) -> None:
-        self._channel.send(wire.encode(message, functions))
+    def send(self, message: bytes) -> None:
+        self._channel.send(message)
 
     def receive(self, records: Mapping[str, Any], max_bytes: int) -> Any:
         return wire.decode(self._channel.receive(max_bytes), records)

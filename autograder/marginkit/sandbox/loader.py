@@ -20,6 +20,10 @@ from marginkit.intake.sources import place
 from marginkit.intake.statements import Function, Import, binds, top_level
 
 
+class Unwritten(NotImplementedError):
+    """A task's function was called, and no file has a body for it."""
+
+
 @dataclass
 class Plan:
     """The part of a Program that a worker needs, as plain data."""
@@ -81,7 +85,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if name in self.plan.stand_ins:
             return self._forwarder(name, None)
         if not self.plan.homes[name]:
-            raise NotImplementedError(f"{name} is not written yet")
+            raise Unwritten(f"{name} is not written yet")
         namespace = vars(self._module(self.plan.homes[name]))
         if name not in namespace:
             raise NameError(f"{name} could not be loaded. " + " ".join(self.notes[-3:]))
@@ -190,4 +194,5 @@ def records_in(module: ModuleType) -> dict[str, Any]:
 
 
 def describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"[:500].removesuffix(": ")
+    kind = NotImplementedError if isinstance(error, Unwritten) else type(error)
+    return f"{kind.__name__}: {error}"[:500].removesuffix(": ")

@@ -1,13 +1,14 @@
 """What a worker may use. It is fixed before any student code arrives."""
 
 import sys
-import sysconfig
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from marginkit.assignment.layout import ENGINE, Assignment
+
+_PYTHON_PARTS = ("lib", "lib64", "Lib", "DLLs")
 
 Confinement = Literal["required", "if-available", "off"]
 
@@ -29,7 +30,7 @@ def policy_for(
 ) -> Policy:
     code, limits = assignment.manifest.code, assignment.manifest.limits
     # Any installed copy of the engine carries a bundled assignment, not only the one now running.
-    installed = [Path(entry) / ENGINE.name for entry in library_paths(())]
+    installed = [Path(entry) / ENGINE.name for entry in library_paths()]
     hidden = (assignment.root, ENGINE, *installed, *private)
     return Policy(
         confinement,
@@ -42,17 +43,13 @@ def policy_for(
     )
 
 
-def library_paths(private: Iterable[str]) -> list[str]:
+def library_paths() -> list[str]:
     """The part of sys.path that holds Python and its packages, and none of the user's own files."""
-    standard = Path(sysconfig.get_path("stdlib"))
-    homes = [standard, standard.parent, Path(sys.base_prefix) / "DLLs"]
-    return [
-        entry
-        for entry in sys.path
-        if entry not in private
-        and (
-            Path(entry).name in ("site-packages", "dist-packages", "lib-dynload")
-            or Path(entry) in homes
-            or (Path(entry) / "numpy").is_dir()
-        )
-    ]
+    homes = [Path(sys.base_prefix, part) for part in _PYTHON_PARTS]
+
+    def is_library(path: Path) -> bool:
+        is_installed = bool({"site-packages", "dist-packages"} & set(path.parts))
+        is_known = is_installed or any(map(path.is_relative_to, homes))
+        return (is_known or (path / "numpy").is_dir()) and not path.is_relative_to(ENGINE)
+
+    return [entry for entry in sys.path if entry and is_library(Path(entry))]

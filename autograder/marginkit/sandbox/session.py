@@ -13,7 +13,6 @@ from marginkit.sandbox.link import DiskFull, Link, OutOfTime, Stopwatch
 
 IMPORT_SECONDS = 30
 MAX_FAULTY_STEPS = 5
-MAX_TEXT_CHARS = 4000
 _BROKEN_LINK = (EOFError, OutOfTime, DiskFull, Oversized, wire.Malformed)
 
 StandIn = Callable[[Sequence[Any], Mapping[str, Any]], Any]
@@ -32,6 +31,16 @@ def plan_for(program: Program, provided: Sequence[str]) -> dict[str, Any]:
         "provided": list(provided),
         "data_files": program.data_files,
     }
+
+
+def call_request(
+    function: str,
+    args: Sequence[Any],
+    kwargs: Mapping[str, Any],
+    lenient: bool,
+    handles: list[Callable[..., Any]],
+) -> bytes:
+    return wire.encode(["call", function, list(args), dict(kwargs), lenient], handles)
 
 
 class Session:
@@ -88,20 +97,46 @@ class Session:
         lenient: bool = False,
     ) -> Any:
         """`lenient` fits the arguments to the function's signature, as a stand-in must."""
+        handles: list[Callable[..., Any]] = []
+        request = call_request(function, args, kwargs, lenient, handles)
+        return self.unpack(function, args, self._exchange(function, request, seconds, handles)[0])
+
+    def call_many(self, function: str, requests: list[bytes], seconds: float) -> list[Any]:
+        """Replies for `unpack`, to as many of the requests as the worker gets through quickly."""
+        return self._exchange(function, wire.encode(["batch", requests]), seconds, [])
+
+    def unpack(self, function: str, args: Sequence[Any], reply: object) -> Any:
+        parameters = self.program.functions[function].parameters
+        try:
+            return faults.result_of(reply, function, parameters, args, self._records)
+        except CallFailed as fault:
+            if fault.status == "crashed":
+                self.close()
+            raise
+
+    def _exchange(
+        self, function: str, request: bytes, seconds: float, handles: list[Callable[..., Any]]
+    ) -> list[Any]:
         self.prints = ""
         link = self._loaded(function)
-        handles: list[Callable[..., Any]] = []
         with link.limited(seconds) as watch:
             try:
-                link.send(["call", function, list(args), dict(kwargs), lenient], handles)
-                reply = self._await_reply(link, watch, handles)
-                self.cpu_seconds = link.cpu_used(watch)
-                link.enforce_limits()
-                return self._unpack(function, args, reply)
+                link.send(request)
+                match self._next_message(link, watch, handles):
+                    case ["replies", [_, *_] as replies, prints, notes, has_threads]:
+                        self.cpu_seconds = link.cpu_used(watch)
+                        link.enforce_limits()
+                    case _:
+                        raise wire.Malformed
             except _BROKEN_LINK as fault:
                 raise self._abandon(link, function, fault, seconds) from None
             finally:
                 self.seconds_spent += watch.taken
+        self.prints = faults.safe_text(prints)
+        self._note(notes)
+        if has_threads is not False:  # they would run on, and be charged to the next call
+            self.close()
+        return list(replies)
 
     def _loaded(self, function: str) -> Link:
         while not self._is_loaded:
@@ -117,7 +152,7 @@ class Session:
         step, seconds = "loading", float(IMPORT_SECONDS)
         try:
             with link.limited(2 * IMPORT_SECONDS) as whole:
-                link.send(["load", plan])
+                link.send(wire.encode(["load", plan]))
                 while not self._is_loaded:
                     with link.limited(seconds) as watch:
                         message = self._next_message(link, watch, [])
@@ -146,18 +181,10 @@ class Session:
                     watch.in_callbacks += time.perf_counter() - started
                     if self._link is not link:
                         raise EOFError  # the callback called the worker again, and it died
-                    link.send(answer)
+                    link.send(wire.encode(answer))
                     link.enforce_limits()
                 case _:
                     return message
-
-    def _await_reply(
-        self, link: Link, watch: Stopwatch, handles: list[Callable[..., Any]]
-    ) -> dict[str, Any]:
-        match self._next_message(link, watch, handles):
-            case ["reply", dict(reply)]:
-                return reply
-        raise wire.Malformed
 
     def _serve(
         self, target: str | int, args: list[Any], kwargs: dict[str, Any], handles: list[Any]
@@ -173,33 +200,12 @@ class Session:
             return "error", str(error), []
         return "result", value, wire.generators([*args, *kwargs.values()])
 
-    def _unpack(self, function: str, args: Sequence[Any], reply: dict[str, Any]) -> Any:
-        self.prints = _text(reply.get("prints"))
-        self._note(reply.get("notes"))
-        match reply:
-            case {"error": [str(kind), str(text), str(traceback)]}:
-                memory = self._launcher.policy.memory_mb
-                fault = faults.from_reply(function, kind, _text(text), _text(traceback), memory)
-                if fault.status == "crashed" or reply.get("threads"):
-                    self.close()
-                raise fault
-            case {"changed": [int(index), *_]}:
-                names = dict(enumerate(self.program.functions[function].parameters))
-                message = f"{function} changed its argument {names.get(index, 'in place')}."
-                raise CallFailed("failed", f"{message} Work on a copy.", "changed")
-            case {"value": bytes(value), "rngs": list(used)}:
-                if reply.get("threads"):  # they would run on, and be charged to the next call
-                    self.close()
-                wire.advance(args, used)
-                return wire.decode(value, self._records)
-        raise wire.Malformed
-
     def _abandon(self, link: Link, function: str, fault: Exception, seconds: float) -> CallFailed:
         traceback = ""
         if isinstance(fault, OutOfTime):
             match link.interrupt(self._records):
-                case ["reply", {"error": [_, _, where], "prints": prints}]:
-                    traceback, self.prints = _text(where), _text(prints)
+                case ["replies", [["error", _, _, where]], prints, *_]:
+                    traceback, self.prints = faults.safe_text(where), faults.safe_text(prints)
         code = self.close()
         match fault:
             case OutOfTime():
@@ -212,18 +218,10 @@ class Session:
                 limit = f"{self._max_reply_mb} MB"
                 return CallFailed("crashed", f"{function} returned more than {limit} of data.")
             case wire.Malformed():
-                return CallFailed("crashed", f"{function} garbled the connection to the grader.")
+                return faults.garbled(function)
         return faults.from_exit(function, code)
 
     def _note(self, notes: object) -> None:
         for note in notes[:20] if isinstance(notes, list) else []:
-            if _text(note) not in self.notes and len(self.notes) < 20:
-                self.notes.append(_text(note))
-
-
-def _text(value: object) -> str:
-    """A string from the worker, made short and safe to print and to store."""
-    text = value[:MAX_TEXT_CHARS] if isinstance(value, str) else ""
-    if text.isprintable():
-        return text
-    return "".join(char if char.isprintable() or char in "\n\t" else "?" for char in text)
+            if faults.safe_text(note) not in self.notes and len(self.notes) < 20:
+                self.notes.append(faults.safe_text(note))

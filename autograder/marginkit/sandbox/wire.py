@@ -7,6 +7,7 @@ from a student's process can never run code in the grader.
 import dataclasses
 import json
 import math
+import operator
 import struct
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, SupportsFloat
@@ -16,6 +17,9 @@ import numpy as np
 _HEADER = struct.Struct("<I")
 _PLAIN = frozenset({bool, int, float, str, type(None)})
 _DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bhilqBHILQefd"}
+_CODES = {dtype: code for code, dtype in _DTYPES.items()}
+_SEQUENCES = (list, tuple)
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 MAX_DEPTH = 40
 
 
@@ -42,39 +46,40 @@ class Handle(NamedTuple):
 def encode(value: object, functions: list[Callable[..., Any]] | None = None) -> bytes:
     """Functions are added to `functions`, if given, and travel as their index in it."""
     buffers: list[bytes] = []
-
-    def tag(item: Any, depth: int) -> Any:
-        if type(item) in _PLAIN:
-            return item
-        if depth > MAX_DEPTH:
-            return ["opaque", "deeply nested"]
-        if isinstance(item, np.ndarray) and item.dtype.str in _DTYPES:
-            buffers.append(np.asarray(item).tobytes())
-            return ["array", item.dtype.str, item.shape]
-        if isinstance(item, list | tuple):
-            kind = "list" if isinstance(item, list) else "tuple"
-            name = type(item).__name__
-            return [kind, name, [x if type(x) in _PLAIN else tag(x, depth + 1) for x in item]]
-        if isinstance(item, dict):
-            return ["dict", [[tag(k, depth + 1), tag(v, depth + 1)] for k, v in item.items()]]
-        if isinstance(item, bytes):
-            buffers.append(item)
-            return ["bytes", len(item)]
-        if isinstance(item, np.random.Generator) and type(item.bit_generator) is np.random.PCG64:
-            return ["rng", item.bit_generator.state]
-        if functions is not None and callable(item):
-            functions.append(item)
-            return ["function", len(functions) - 1]
-        return tag(_as_data(item), depth + 1) if type(item) is not Opaque else ["opaque", item.kind]
-
-    text = json.dumps(tag(value, 0), separators=(",", ":"), check_circular=False).encode()
+    text = _to_json(_tag(value, 0, buffers, functions)).encode()
     return b"".join([_HEADER.pack(len(text)), text, *buffers])
+
+
+def _tag(item: Any, depth: int, buffers: list[bytes], functions: list[Any] | None) -> Any:
+    if type(item) in _PLAIN:
+        return item
+    if depth > MAX_DEPTH:
+        return "opaque", "deeply nested"
+    if isinstance(item, np.ndarray) and item.dtype in _CODES:
+        buffers.append(np.asarray(item).tobytes())
+        return "array", _CODES[item.dtype], item.shape
+    if isinstance(item, _SEQUENCES):
+        items = [x if type(x) in _PLAIN else _tag(x, depth + 1, buffers, functions) for x in item]
+        return "list" if isinstance(item, list) else "tuple", type(item).__name__, items
+    if isinstance(item, dict):
+        return "dict", [[_tag(x, depth + 1, buffers, functions) for x in kv] for kv in item.items()]
+    if isinstance(item, bytes):
+        buffers.append(item)
+        return "bytes", len(item)
+    if isinstance(item, np.random.Generator) and type(item.bit_generator) is np.random.PCG64:
+        return "rng", item.bit_generator.state
+    if isinstance(item, Opaque):
+        return "opaque", item.kind
+    if functions is not None and callable(item):
+        functions.append(item)
+        return "function", len(functions) - 1
+    return _tag(_as_data(item), depth + 1, buffers, functions)
 
 
 def _as_data(item: Any) -> Any:
     """The nearest plain value: students may return any array-like, and any numeric type."""
     if isinstance(item, np.ndarray | np.generic):
-        is_real = item.dtype.kind == "f" and item.dtype.str not in _DTYPES
+        is_real = item.dtype.kind == "f" and item.dtype not in _CODES
         return item.astype(float) if is_real else item.tolist()
     for plain in (int, float, str):
         if isinstance(item, plain):
@@ -98,50 +103,64 @@ def decode(
     function: Callable[[int], Any] = Handle,
 ) -> Any:
     """`records` holds the record classes by name, and `function` makes a handle callable."""
+    try:
+        end = _HEADER.size + _HEADER.unpack_from(data)[0]
+        tagged = json.loads(data[_HEADER.size : end].decode())
+        return _Builder(memoryview(data), end, records, function).build(tagged, 0)
+    except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, struct.error) as e:
+        raise Malformed(str(e)) from None
 
-    def take(size: int) -> memoryview:
-        nonlocal position
-        if not 0 <= size <= len(data) - position:
-            raise ValueError("a buffer is cut short")
-        position += size
-        return memoryview(data)[position - size : position]
 
-    def build(item: Any, depth: int) -> Any:
+@dataclasses.dataclass(slots=True)
+class _Builder:
+    data: memoryview
+    position: int
+    records: Mapping[str, Any]
+    function: Callable[[int], Any]
+
+    def build(self, item: Any, depth: int) -> Any:
         if type(item) in _PLAIN:
             return item
         if depth > MAX_DEPTH + 1:
             raise ValueError("too deeply nested")
-        match item:
-            case ["array", dtype, list(shape)] if all(0 <= side <= len(data) for side in shape):
-                size = math.prod(shape[:32]) * _DTYPES[dtype].itemsize
-                if size == 0 and math.prod(filter(None, shape[:32])) > len(data):
-                    raise ValueError("an empty array has an outsize shape")
-                return np.frombuffer(take(size), dtype).reshape(shape).copy()
-            case ["list" | "tuple" as kind, name, list(items)]:
-                values = [x if type(x) in _PLAIN else build(x, depth + 1) for x in items]
-                if len(values) == len(getattr(records.get(name), "_fields", ())) > 0:
-                    return records[name](*values)
+        match item[0]:
+            case "array":
+                return self._array(_DTYPES[item[1]], item[2])
+            case "list" | "tuple" as kind:
+                values = [x if type(x) in _PLAIN else self.build(x, depth + 1) for x in item[2]]
+                record = self.records.get(item[1])
+                if record and len(values) == len(record._fields):
+                    return record(*values)
                 return values if kind == "list" else tuple(values)
-            case ["dict", list(pairs)]:
-                return {_key(build(k, depth + 1)): build(v, depth + 1) for k, v in pairs}
-            case ["bytes", int(size)]:
-                return bytes(take(size))
-            case ["rng", dict(state)]:
+            case "dict":
+                return {
+                    _key(self.build(k, depth + 1)): self.build(v, depth + 1) for k, v in item[1]
+                }
+            case "bytes":
+                return bytes(self._take(item[1]))
+            case "rng":
                 # Seeding from the state makes rng.spawn() repeatable too.
-                generator = np.random.PCG64(state["state"]["state"])
-                generator.state = state  # type: ignore[assignment]
+                generator = np.random.PCG64(int(item[1]["state"]["state"]) % 2**128)
+                generator.state = item[1]
                 return np.random.Generator(generator)
-            case ["function", int(number)]:
-                return function(number)
-            case ["opaque", str(kind)]:
-                return Opaque(kind[:80])
+            case "function":
+                return self.function(int(item[1]))
+            case "opaque":
+                return Opaque(str(item[1])[:80])
         raise ValueError("unknown tag")
 
-    try:
-        position = _HEADER.size + _HEADER.unpack_from(data)[0]
-        return build(json.loads(data[_HEADER.size : position].decode()), 0)
-    except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, struct.error) as e:
-        raise Malformed(str(e)) from None
+    def _array(self, dtype: np.dtype[Any], shape: list[int]) -> Any:
+        sides = list(map(operator.index, shape[:33]))
+        # An empty array costs its sender nothing, but looping over it could take for ever.
+        if len(sides) > 32 or math.prod(filter(None, sides)) > max(len(self.data), 10_000):
+            raise ValueError("an array has an outsize shape")
+        return np.ndarray(sides, dtype, self._take(math.prod(sides) * dtype.itemsize)).copy()
+
+    def _take(self, size: int) -> memoryview:
+        start, self.position = self.position, self.position + size
+        if not start <= self.position <= len(self.data):
+            raise ValueError("a buffer is cut short")
+        return self.data[start : self.position]
 
 
 def _key(key: Any) -> Any:

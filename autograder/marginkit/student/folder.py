@@ -1,1 +1,79 @@
-"""The student's own files in the unzipped handout."""
+"""The student's own files, and the checks that go with them."""
+
+import dataclasses
+import importlib.util
+from pathlib import Path
+
+from marginkit.assignment.layout import Assignment, find_handout, open_assignment
+from marginkit.checking.stations import Station
+from marginkit.errors import UserError, missing_package
+from marginkit.intake import archives
+from marginkit.intake.program import Unreadable, read_program
+from marginkit.intake.work import Work
+from marginkit.sandbox.policy import policy_for
+
+# What the handout brings, or its commands write, and is no part of the student's work.
+HANDED_OUT = (
+    *("marginkit/", "checks/", "reports/", "report/", "data/", "pictures/", "tests/"),
+    *("handout.", "README.md", "requirements.txt", "pytest.ini", "."),
+)
+
+
+def current_assignment() -> Assignment:
+    """The handout. Staff, who have none, get their own assignment's public checks."""
+    return find_handout() or open_assignment()
+
+
+def working_folder(assignment: Assignment) -> Path:
+    return assignment.root if assignment.is_handout else Path.cwd()
+
+
+def own_entries(assignment: Assignment) -> list[archives.Entry]:
+    """Archives are left out, or an earlier `pack` would be checked along with the files."""
+    return [
+        entry
+        for entry in archives.list_folder(working_folder(assignment))
+        if not entry.name.startswith(HANDED_OUT) and not archives.ARCHIVE.search(entry.name)
+    ]
+
+
+def read_folder(assignment: Assignment) -> Work:
+    return archives.gather(own_entries(assignment))
+
+
+def select_tasks(assignment: Assignment, names: tuple[str, ...]) -> list[str] | None:
+    """The tasks meant by ids, parts, files or functions. None is all of them."""
+    tasks = assignment.manifest.scored_tasks
+    chosen: set[str] = set()
+    for name in names:
+        stem = Path(name).name.lower().removesuffix(".py")
+        meant = {
+            id
+            for id, task in tasks.items()
+            if stem in map(str.lower, (id, id.partition(".")[0], task.module, task.function))
+        }
+        if not meant:
+            files = dict.fromkeys(task.module for task in tasks.values())
+            raise UserError(
+                f"There is nothing to check called {name}.\n"
+                f"Tasks: {', '.join(tasks)}\nFiles: {', '.join(files)}"
+            )
+        chosen |= meant
+    return [id for id in tasks if id in chosen] or None
+
+
+def open_station(assignment: Assignment, work: Work | None, tasks: list[str] | None) -> Station:
+    """The user's own code needs no confining. Given `work`, only its libraries are imported."""
+    policy = policy_for(assignment, "off")
+    for library in ("numpy", *policy.preload):
+        if not importlib.util.find_spec(library.partition(".")[0]):
+            raise missing_package(library)
+    if work:
+        try:
+            used = read_program(work, assignment, tasks).libraries
+        except Unreadable:
+            used = []
+        known = {library.partition(".")[0] for library in policy.preload}
+        preload = [library for library in used if library.partition(".")[0] in known]
+        policy = dataclasses.replace(policy, preload=preload)
+    return Station(assignment, policy, public_only=True)

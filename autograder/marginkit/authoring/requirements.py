@@ -1,0 +1,53 @@
+"""Requirements files that pin the versions which are installed here, and so the ones that grade."""
+
+import sys
+from collections.abc import Iterator
+from importlib import metadata
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+STAFF_ONLY = {"latex2mathml", "mdit-py-plugins", "nbformat", "pyyaml", "tomli-w"}
+
+
+def for_students() -> str:
+    """Exact on the grader's Python. On another, those versions may have no wheel."""
+    lines = []
+    for needed in _needed_by("marginkit"):
+        if needed.name not in STAFF_ONLY:
+            only = f" and {needed.marker}" if needed.marker else ""
+            lines += [
+                f'{needed.name}{_pin(needed)}; python_version == "{PYTHON}"{only}',
+                f'{needed.name}{needed.specifier}; python_version != "{PYTHON}"{only}',
+            ]
+    return "\n".join(lines) + "\n"
+
+
+def for_the_autograder(libraries: tuple[str, ...]) -> str:
+    """Everything, however indirectly needed. `libraries` are modules that the assignment adds."""
+    owners = metadata.packages_distributions()
+    added = [name for module in libraries for name in owners.get(module.partition(".")[0], [])]
+    pins: dict[str, str] = {}
+    waiting = [*_needed_by("marginkit"), *map(Requirement, added)]
+    while waiting:
+        needed = waiting.pop()
+        if (name := canonicalize_name(needed.name)) not in pins:
+            pins[name] = _pin(needed)
+            waiting += _needed_by(name) if pins[name].startswith("==") else []
+    return "".join(f"{name}{pin}\n" for name, pin in sorted(pins.items()))
+
+
+def _needed_by(name: str) -> Iterator[Requirement]:
+    """On Linux, and without extras."""
+    linux = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": ""}
+    for needed in map(Requirement, metadata.requires(name) or []):
+        if not needed.marker or needed.marker.evaluate(linux):
+            yield needed
+
+
+def _pin(needed: Requirement) -> str:
+    try:
+        return f"=={metadata.version(needed.name)}"
+    except metadata.PackageNotFoundError:  # it is for Linux, and this is not
+        return str(needed.specifier)

@@ -1,0 +1,131 @@
+"""Grading on a Dask cluster. Each job carries the assignment, so no disk is shared.
+
+A Dask worker lives on from run to run, and must not import one run's checks for good. So each of
+its threads hands the jobs to a child process, which is this module run as a script.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import threading
+import uuid
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from marginkit.assignment.layout import Assignment
+from marginkit.assignment.manifest import Manifest
+from marginkit.checking.fingerprint import fingerprint, grading_files
+from marginkit.checking.results import CodeResult
+from marginkit.checking.stations import Job, Station
+from marginkit.errors import UserError
+from marginkit.intake.work import Work
+from marginkit.sandbox.policy import Confinement, policy_for
+
+CONNECT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Order:
+    run: str
+    manifest: Manifest
+    files: dict[str, bytes]
+    fingerprint: str
+    confinement: Confinement
+
+
+@contextmanager
+def open_cluster(
+    address: str, assignment: Assignment, confinement: Confinement
+) -> Iterator[tuple[Executor, Job, int]]:
+    """An executor, the job to submit to it, and how many it can run at once."""
+    try:
+        import distributed
+    except ImportError:
+        raise UserError("--scheduler needs Dask. Install marginkit's `cluster` extra.") from None
+    files, run = grading_files(assignment), uuid.uuid4().hex
+    order = Order(run, assignment.manifest, files, fingerprint(assignment), confinement)
+    dask: Any = distributed
+    with dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError:
+            raise UserError(f"The scheduler at {address} has no workers.") from None
+        try:
+            yield (
+                client.get_executor(pure=False),
+                partial(_grade, order),
+                sum(client.nthreads().values()),
+            )
+        finally:
+            client.run(_end_run, run, on_error="ignore")
+
+
+# On a Dask worker: each thread's child, and the run that it serves.
+_children: dict[int, tuple[str, "subprocess.Popen[bytes]"]] = {}
+
+
+def _grade(order: Order, work: Work, tasks: list[str] | None) -> CodeResult:
+    thread = threading.get_ident()
+    run, child = _children.get(thread, ("", None))
+    if child is None or run != order.run or child.poll() is not None:
+        _end_child(thread)
+        command = [sys.executable, "-P", "-m", __name__]
+        child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        _children[thread] = order.run, child
+    assert child.stdin and child.stdout
+    pickle.dump((order, work, tasks), child.stdin)
+    child.stdin.flush()
+    # The child is the grader, not a student's worker, so what it sends can be unpickled.
+    outcome: CodeResult | UserError = pickle.load(child.stdout)
+    if isinstance(outcome, UserError):
+        raise outcome
+    return outcome
+
+
+def _end_run(run: str) -> None:
+    for thread in [thread for thread, (served, _) in list(_children.items()) if served == run]:
+        _end_child(thread)
+
+
+def _end_child(thread: int) -> None:
+    if known := _children.pop(thread, None):
+        with suppress(OSError, ValueError):
+            known[1].communicate()  # it ends, and clears up, when its input does
+
+
+def _serve() -> None:
+    replies = os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(2, 1)  # so that a check's print cannot garble a reply
+    with tempfile.TemporaryDirectory(prefix="marginkit-") as root, suppress(EOFError, OSError):
+        order, *job = pickle.load(sys.stdin.buffer)
+        try:
+            with closing(_open_station(order, Path(root))) as station:
+                while True:
+                    replies.write(pickle.dumps(station.grade(*job)))
+                    _, *job = pickle.load(sys.stdin.buffer)
+        except UserError as error:
+            replies.write(pickle.dumps(error))
+
+
+def _open_station(order: Order, root: Path) -> Station:
+    for name, content in order.files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content)
+    assignment = Assignment(root, order.manifest)
+    if fingerprint(assignment) != order.fingerprint:
+        raise UserError(
+            "A Dask worker has other versions of Python, marginkit or its libraries than this "
+            "machine, and could give other grades. Install the same ones on both."
+        )
+    return Station(assignment, policy_for(assignment, order.confinement))
+
+
+if __name__ == "__main__":
+    _serve()

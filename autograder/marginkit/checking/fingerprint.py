@@ -1,0 +1,33 @@
+"""Everything besides the submission that a code result depends on."""
+
+import hashlib
+import importlib.metadata
+import sys
+
+from marginkit.assignment.layout import ENGINE, Assignment
+
+GRADING_LIBRARIES = ("numpy", "scipy", "scikit-learn", "pytest")
+
+
+def grading_files(assignment: Assignment) -> dict[str, bytes]:
+    """The assignment's files that a code result can depend on, by their path within it."""
+    folders = [assignment.autograder / name for name in ("checks", "mistakes")]
+    paths = [path for folder in folders for path in folder.rglob("*")]
+    return {
+        path.relative_to(assignment.root).as_posix(): path.read_bytes()
+        for path in sorted([*paths, *assignment.solutions.rglob("*.py")])
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
+def fingerprint(assignment: Assignment) -> str:
+    """Changes whenever the same submission could get a different code result."""
+    steps = [ENGINE / step for step in ("intake", "sandbox", "checking")]
+    parts = [
+        assignment.manifest.model_dump_json(include={"code", "limits", "tasks"}),
+        sys.version_info[:2],
+        [importlib.metadata.version(name) for name in GRADING_LIBRARIES],
+        grading_files(assignment),
+        [path.read_bytes() for step in steps for path in sorted(step.glob("*.py"))],
+    ]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

@@ -1,0 +1,42 @@
+"""`marginkit check`."""
+
+from contextlib import closing, suppress
+
+import click
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[TASK]...")
+@click.option("--watch", is_flag=True, help="Check again whenever a file is saved.")
+@click.option("--debug", is_flag=True, help="Run in this process, so that breakpoint() works.")
+def command(names: tuple[str, ...], watch: bool, debug: bool) -> None:
+    """Run the public checks on your work.
+
+    A TASK is an id, a part's number, a file or a function. Without one, all are checked.
+
+    \b
+    Examples:
+      python -m marginkit check
+      python -m marginkit check 3.2 --watch
+    """
+    from marginkit.student import folder, terminal
+
+    assignment = folder.current_assignment()
+    tasks = folder.select_tasks(assignment, names)
+    if watch and debug:
+        raise click.UsageError("Use --watch or --debug, not both.")
+    if watch:
+        from marginkit.student import watch as watching
+
+        with suppress(KeyboardInterrupt):
+            watching.watch(assignment, tasks)
+        return
+    if debug:
+        from marginkit.student import debug as debugging
+
+        passed = debugging.debug(assignment, tasks)
+    else:
+        work = folder.read_folder(assignment)
+        with closing(folder.open_station(assignment, work, tasks)) as station:
+            passed = terminal.show(station.grade(work, tasks), assignment.manifest)
+    raise SystemExit(0 if passed else 1)

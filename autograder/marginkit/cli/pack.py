@@ -1,0 +1,75 @@
+"""`marginkit pack`."""
+
+import tempfile
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from marginkit.errors import UserError
+
+if TYPE_CHECKING:
+    from marginkit.assignment.layout import Assignment
+    from marginkit.intake.work import Work
+
+
+@click.command()
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="submission.zip",
+    show_default=True,
+    help="The archive to write.",
+)
+@click.option("--no-report", is_flag=True, help="Leave out the report, which takes a while.")
+def command(output: Path, no_report: bool) -> None:
+    """Build the archive to hand in, check it, and print a receipt.
+
+    \b
+    Example:
+      python -m marginkit pack
+    """
+    from marginkit.intake.archives import read_work
+    from marginkit.student import folder, pack, terminal
+
+    if output.suffix.lower() != ".zip":
+        raise click.UsageError("The archive's name must end in .zip.")
+    assignment = folder.current_assignment()
+    work = folder.read_folder(assignment)
+    if work.unreadable:
+        raise UserError(f"There is nothing to pack. {work.unreadable}")
+    pack.write_archive(work.files, output)  # at once, so that Ctrl-C near a deadline leaves one
+    if not no_report:
+        pack.write_archive({**work.files, **_report(assignment, work, output)}, output)
+
+    packed = read_work(output)
+    with closing(folder.open_station(assignment, packed, None)) as station:
+        terminal.show(station.grade(packed), assignment.manifest)
+    for warning in [*work.notes, *pack.answer_warnings(assignment, packed)]:
+        click.secho(f"Warning: {warning}", fg="yellow")
+    click.echo(
+        f"\nReceipt\n  archive  {output.resolve()}\n  files    {', '.join(packed.files)}\n"
+        f"  packed   {datetime.now().astimezone():%Y-%m-%d %H:%M %Z}\n"
+        f"  hash     {packed.digest[:12]}\n"
+        "Hand in this archive. Your feedback will show the same hash."
+    )
+
+
+def _report(assignment: "Assignment", work: "Work", output: Path) -> dict[str, bytes]:
+    from marginkit.checking.functions import open_functions
+
+    click.echo(f"Drawing your report. If you cannot wait, {output} is complete without it.")
+    try:
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            open_functions(assignment, work, confinement="off") as functions,
+        ):
+            write_report = assignment.import_module("reports").write_report
+            page: Path = write_report(assignment, functions, Path(scratch), conclusions=False)
+            return {page.name: page.read_bytes()}
+    except Exception as error:  # nothing about the report may stand in the way of handing in
+        click.secho(f"Warning: the report is left out. {error}", fg="yellow")
+        return {}

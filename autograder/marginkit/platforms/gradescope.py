@@ -1,0 +1,135 @@
+"""Grading one submission into Gradescope's results.json. The Otter adapter reads the same format.
+
+Run as: python -m marginkit.platforms.gradescope ASSIGNMENT SUBMISSION RESULTS [CONFINEMENT]
+"""
+
+import dataclasses
+import json
+import os
+import sys
+import traceback
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from marginkit.assignment.layout import Assignment, open_assignment
+from marginkit.checking.results import CodeResult
+from marginkit.checking.stations import Station
+from marginkit.checking.written import WrittenAnswer, mark_answers
+from marginkit.intake.archives import read_work
+from marginkit.intake.work import Work
+from marginkit.sandbox.policy import Policy, policy_for
+from marginkit.student.terminal import explanation
+
+NOBODY = "65534:65534"
+GRADER_FAILED = (
+    "The autograder failed, through no fault of yours, and this is not your grade. "
+    "Please tell your instructor."
+)
+
+
+def failed(detail: str) -> dict[str, Any]:
+    return {
+        "score": 0,  # Gradescope insists on one
+        "output": GRADER_FAILED,
+        "extra_data": {"status": "grader_error"},
+        "tests": [
+            {
+                "name": "Autograder error",
+                "status": "failed",
+                "visibility": "hidden",
+                "output": detail,
+            }
+        ],
+    }
+
+
+def grade(assignment: Assignment, work: Work, policy: Policy) -> dict[str, Any]:
+    """Grades twice. What a student sees at once comes from a worker that met no hidden input."""
+    manifest = assignment.manifest
+    with closing(Station(assignment, policy, public_only=True)) as station:
+        public = station.grade(work)
+        station.open_hidden_checks()
+        full = station.grade(work)
+    if broken := [result for result in (public, full) if result.status == "grader_error"]:
+        return failed(broken[0].message)
+    answers = [answer for answer in mark_answers(assignment, work) if answer.score is not None]
+    tests = [
+        {
+            "name": f"{task.function}: public checks",
+            "number": task.id,
+            "status": _status(task.status),
+            "output": explanation(task, manifest),
+            "visibility": "visible",
+        }
+        for task in public.tasks
+    ]
+    graded = {task.id: task for task in full.tasks}
+    for id, set_task in manifest.scored_tasks.items():
+        task = graded.get(id)
+        output = explanation(task, manifest) if task else full.message
+        score, status = (task.score, task.status) if task else (0, "failed")
+        tests.append(_scored(id, set_task.function, score, set_task.points, status, output))
+    tests += [_scored_answer(a) for a in answers if manifest.questions[a.id].is_automatic]
+    return {
+        "score": round(
+            sum(task.score for task in full.tasks) + sum(a.score or 0 for a in answers), 2
+        ),
+        "output": _summary(public, work),
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "stdout_visibility": "hidden",
+        "extra_data": {"status": full.status, "protections": full.protections},
+        "tests": tests,
+    }
+
+
+def _scored(
+    id: str, name: str, score: float, points: float, status: str, output: str
+) -> dict[str, Any]:
+    return {
+        "name": name,
+        "number": id,
+        "score": score,
+        "max_score": points,
+        "status": _status(status),
+        "output": output,
+        "visibility": "after_published",
+    }
+
+
+def _scored_answer(a: WrittenAnswer) -> dict[str, Any]:
+    return _scored(a.id, "written answer", a.score or 0, a.max_score, a.status, a.message)
+
+
+def _status(status: str) -> str:
+    return "passed" if status == "passed" else "failed"
+
+
+def _summary(public: CodeResult, work: Work) -> str:
+    passed = sum(task.status == "passed" for task in public.tasks)
+    verdict = (
+        f"{passed} of {len(public.tasks)} tasks pass the public checks. "
+        "Points appear when grades are published."
+        if public.status == "graded"
+        else f"Your code could not be read. {public.message}"
+    )
+    return "\n".join([verdict, f"Hash: {work.digest[:12]}", *public.notes])
+
+
+def main(root: str, submission: str, results: str, confinement: str = "required") -> None:
+    try:
+        assignment = open_assignment(Path(root))
+        private = [Path(submission), Path(results).parent]
+        policy = policy_for(assignment, "off" if confinement == "off" else "required", private)
+        if confinement == "other-user" and os.geteuid() == 0:
+            policy = dataclasses.replace(policy, confinement="if-available", user=NOBODY)
+        outcome = grade(assignment, read_work(Path(submission)), policy)
+    except Exception:
+        outcome = failed(traceback.format_exc())
+    Path(results).write_text(json.dumps(outcome, indent=1), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

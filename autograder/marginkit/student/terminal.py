@@ -1,0 +1,83 @@
+"""Results as text, for a terminal, a notebook, pytest and Gradescope."""
+
+import sys
+import textwrap
+
+import click
+
+from marginkit.assignment.manifest import Manifest
+from marginkit.checking.results import CodeResult, Failure, TaskResult
+
+WIDTH = 76
+
+
+def failure_lines(failure: Failure) -> list[str]:
+    lines = [failure.message]
+    inputs = [f"{name} = {value}" for name, value in failure.inputs.items()]
+    if inputs:
+        one_line = "   ".join(inputs)
+        lines += [f"  {text}" for text in ([one_line] if len(one_line) < WIDTH else inputs)]
+    if failure.expected:
+        lines.append(f"  expected: {failure.expected}")
+    if failure.actual:
+        lines.append(f"  returned: {failure.actual}")
+    for title, text in (("Where", failure.traceback), ("Your code printed", failure.prints)):
+        if text.strip():
+            lines += [f"{title}:", *textwrap.indent(text.rstrip(), "  ").splitlines()[:30]]
+    return lines
+
+
+def explanation(task: TaskResult, manifest: Manifest) -> str:
+    """All that is known about a task, below its heading."""
+
+    def named(ids: list[str]) -> str:
+        return ", ".join(f"{id} {manifest.tasks[id].function}" for id in ids)
+
+    lines = failure_lines(task.failure) if task.failure else [task.message] * bool(task.message)
+    if task.held_up_by:
+        lines.insert(0, f"Held up by {named(task.held_up_by)}: get that to pass first.")
+    if task.stood_in:
+        lines.append(f"A right {named(task.stood_in)} stood in for yours.")
+    if task.hint:
+        lines.append(f"Likely cause: {task.hint}")
+    if task.failure and task.failure.reproduce and not task.held_up_by:
+        lines.append(f"Try it in Python:  {task.failure.reproduce}")
+    return "\n".join(lines)
+
+
+def heading(task: TaskResult) -> str:
+    mark, colour = {"passed": ("✓", "green"), "missing": ("·", None)}.get(task.status, ("✗", "red"))
+    if not _can_print(mark):
+        mark = {"✓": "+", "·": "-", "✗": "x"}[mark]
+    outcome = "to do" if task.status == "missing" else f"{task.score:g} / {task.max_score:g}"
+    title = f"{mark} {task.id} {task.function}{' (bonus)' * task.bonus}"
+    return click.style(f"{title:<{WIDTH - 10}}{outcome:>10}", fg=colour)
+
+
+def show(result: CodeResult, manifest: Manifest) -> bool:
+    """Print a run of the public checks, and return whether it all passed."""
+    if result.status != "graded":
+        click.echo(f"Nothing could be checked. {result.message}")
+        return False
+    for task in result.tasks:
+        click.echo(heading(task))
+        if task.status not in ("passed", "missing"):
+            again = f"Run it again:  python -m marginkit check {task.id}"
+            click.echo(textwrap.indent(f"{explanation(task, manifest)}\n{again}\n", "  "))
+    for note in result.notes:
+        click.echo(f"Note: {note}")
+    left = [task for task in result.tasks if task.status != "passed"]
+    passed = len(result.tasks) - len(left)
+    click.echo(f"\n{passed} of {len(result.tasks)} passed the public checks.", nl=False)
+    if not left:
+        click.echo(" Hidden checks will try other inputs too.")
+        return True
+    first = min(left, key=lambda task: (bool(task.held_up_by), task.bonus))
+    verb = "Next:" if passed or first.status != "missing" else "Start with"
+    click.echo(f" {verb} {first.id}, {first.function} in {manifest.tasks[first.id].file}.")
+    return False
+
+
+def _can_print(text: str) -> bool:
+    encoding = sys.stdout.encoding or "ascii"
+    return text.encode(encoding, "replace").decode(encoding) == text
