@@ -12,7 +12,7 @@ from records import Array
 
 
 def sweep(seed: int = 4) -> tuple[Array, Array]:
-    """Two classes either side of a gentle curve, with enough label noise to overfit."""
+    """Two classes either side of a gentle curve, with some label noise."""
     rng = np.random.RandomState(seed)
     cells = np.stack(np.meshgrid(np.arange(-12, 13), np.arange(-12, 13)), axis=-1).reshape(-1, 2)
     X = (cells + rng.uniform(-0.42, 0.42, cells.shape)) * 0.058  # jittered, so that none coincide

@@ -154,8 +154,9 @@ def _squared(grid: Grid, width: int) -> Grid:
                 f"row {at} has {lengths[at]} cells, where the table has {width} columns. "
                 "Correct or delete that row."
             )
+        del row[width:]
     header = grid.header and (grid.header + [""] * width)[:width]
-    return Grid(header, {at: row[:width] for at, row in grid.rows.items()}, grid.notes)
+    return Grid(header, grid.rows, grid.notes)
 
 
 def _trimmed(row: Row) -> Row:

@@ -11,6 +11,7 @@ from data.grid import Grid
 from marginkit.assignment.manifest import DataSet
 from records import Array
 
+MOST_CLASSES = 30
 ID_NAMES = {"id", "index", "name", "unnamed: 0"}
 REMARK_NAMES = {"comment", "comments", "description", "note", "notes", "remark", "remarks"}
 
@@ -26,7 +27,14 @@ class Column:
 
     @property
     def values(self) -> set[float | str]:
-        return {label_key(cell) for cell in set(self.cells) if not is_missing(cell)}
+        """The distinct values, until there are too many for them to be classes."""
+        found: set[float | str] = set()
+        for cell in self.cells:
+            if not is_missing(cell):
+                found.add(label_key(cell))
+            if len(found) > MOST_CLASSES:
+                break
+        return found
 
     @property
     def is_text(self) -> bool:
@@ -95,7 +103,7 @@ def _label_column(columns: list[Column]) -> Column:
     last = columns[-1]
     # A label of several classes must not lose its place to a yes-or-no feature.
     last_has_classes = last.is_text or (
-        len(last.values) <= min(30, len(last.cells) / 2)
+        len(last.values) <= min(MOST_CLASSES, len(last.cells) / 2)
         and all(isinstance(value, str) or value.is_integer() for value in last.values)
     )
     if len(named) == 1:

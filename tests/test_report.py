@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -133,6 +134,19 @@ def test_without_the_bonus_task_the_comparison_keeps_its_pictures(tmp_path):
     section = json.loads((tmp_path / "report.json").read_text("utf-8"))["comparison"]
     assert section["status"] == "partly done" and "svm_test" not in section
     assert page_text(tmp_path).count("<img") == 2
+
+
+def test_a_part_that_the_course_omits_is_left_out(tmp_path):
+    kept = ("1.2", "1.3")
+    tasks = {
+        id: task if id in kept else task.model_copy(update={"mode": "omitted"})
+        for id, task in ASSIGNMENT.manifest.tasks.items()
+    }
+    course = replace(ASSIGNMENT, manifest=ASSIGNMENT.manifest.model_copy(update={"tasks": tasks}))
+    write_report(course, ASSIGNMENT.import_functions(), tmp_path, conclusions=False)
+    report = json.loads((tmp_path / "report.json").read_text("utf-8"))
+    assert set(report) == {"seed", "data", "kernel"}
+    assert (report["kernel"]["status"], report["kernel"]["correct"]) == ("done", None)
 
 
 def test_no_test_row_reaches_scaling_or_tuning(tmp_path):

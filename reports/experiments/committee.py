@@ -9,11 +9,12 @@ import numpy as np
 
 from data import Dataset
 from records import Array
-from reports.lab import Lab
+from reports.lab import Lab, seconds
 from reports.settings import QS, RUNS, Q
 from reports.surface import Surface, sample
 
-RUNS_PER_Q, SHOWN_RUNS = 100, 4
+RUNS_PER_Q, FEWER_RUNS_PER_Q, SHOWN_RUNS = 100, 20, 4
+SLOW_RUN_SECONDS = 0.02
 Predict = Callable[[Array], Array]
 
 
@@ -25,7 +26,7 @@ class Committees:
     med_surface: Surface | None
     run_surfaces: list[Surface]  # of the first runs of boosted_selected
     errors: dict[str, Array]  # each run's training error, by method
-    errors_by_q: dict[str, Array]  # (len(QS), RUNS_PER_Q), by method
+    errors_by_q: dict[str, Array]  # a row of runs for each of QS, by method
 
     def numbers(self) -> dict[str, Any]:
         by_q = {method: e.mean(axis=1).tolist() for method, e in self.errors_by_q.items()}
@@ -54,9 +55,10 @@ def run(lab: Lab) -> Committees:
     for method in ("boosted_med", "selected", "boosted_selected"):
         if (found := lab.attempt(partial(run_errors, method))) is not None:
             errors[method] = found
+    runs_per_q = _affordable_runs(lab, data) if "selected" in errors else 0
     for method in ("selected", "boosted_selected"):
         if method in errors:
-            errors_by_q[method] = np.array([run_errors(method, q, RUNS_PER_Q) for q in QS])
+            errors_by_q[method] = np.array([run_errors(method, q, runs_per_q) for q in QS])
     if is_plane and "boosted_selected" in errors:
         runs = [_fit(lab, data, "boosted_selected", Q, run) for run in range(SHOWN_RUNS)]
         run_surfaces = [sample(predict, X, steps=200) for predict in runs]
@@ -69,6 +71,13 @@ def run(lab: Lab) -> Committees:
         errors=errors,
         errors_by_q=errors_by_q,
     )
+
+
+def _affordable_runs(lab: Lab, data: Dataset) -> int:
+    """Fewer runs for a submission that loops over the rows in Python, which would take minutes."""
+    longest = partial(_fit, lab, data, "selected", QS[-1], 0)
+    is_slow = not lab.reference and min(seconds(longest) for _ in range(3)) > SLOW_RUN_SECONDS
+    return FEWER_RUNS_PER_Q if is_slow else RUNS_PER_Q
 
 
 def _fit(lab: Lab, data: Dataset, method: str, q: int, run: int) -> Predict:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from records import Array
 from reports import panels, plots
 from reports.blocks import Block, Figure, Panel, Table, percent
-from reports.experiments.committee import RUNS_PER_Q, Committees, run
+from reports.experiments.committee import Committees, run
 from reports.lab import Lab
 from reports.settings import QS, RUNS, Q
 
@@ -71,7 +71,8 @@ def _errors(result: Committees) -> Figure:
     alt = "The training error of every run, by method."
     charts = [Panel(f"The methods, with q = {Q}", alt, partial(_draw_runs, result.errors))]
     if result.errors_by_q:
-        caption += f" Against q: the mean of {RUNS_PER_Q} runs, ± one standard deviation."
+        runs = result.errors_by_q["selected"].shape[1]
+        caption += f" Against q: the mean of {runs} runs, ± one standard deviation."
         means = {
             NAMES[m]: (np.array(QS), 100 * e.mean(axis=1)) for m, e in result.errors_by_q.items()
         }
