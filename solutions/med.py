@@ -1,6 +1,7 @@
 """Part 5: minimum Euclidean distance (MED) classifiers, which keep one prototype per class."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from records import Array
 
@@ -30,12 +31,12 @@ def best_pair(X: Array, y: Array, pairs: Array) -> tuple[int, float]:
     the other n - 2 rows. Duplicates of its two rows still count, and the rate is 0 where no row is
     left.
     """
-    errors = []
-    for pair in pairs:
-        wrong = med_predict(X[pair], X) != y
-        wrong[pair] = False
-        errors.append(np.count_nonzero(wrong))
-    best = int(np.argmin(errors))
+    # One table for all the pairs: entry [k, i] is the squared distance from pair k's row to row i.
+    to_plus, to_minus = (cdist(X[rows], X, "sqeuclidean") for rows in pairs.T)
+    wrong = (to_plus <= to_minus) != (y > 0)
+    wrong[np.arange(len(pairs))[:, np.newaxis], pairs] = False  # a pair's own rows are no test
+    errors = wrong.sum(axis=1)
+    best = int(errors.argmin())
     return best, float(errors[best] / max(len(y) - 2, 1))
 
 

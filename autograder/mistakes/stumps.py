@@ -142,6 +142,12 @@ def no_constant_stump(X: Array, y: Array, w: Array) -> Found:
 
 
 @mistake("3.2", "3.3")
+def end_threshold_skipped(X: Array, y: Array, w: Array) -> Found:
+    """The threshold that parts the highest, or the lowest, value from the rest is never tried."""
+    return _sweep(X, y, w, allow=lambda x: np.r_[True, (x[1:] > x[:-1]) & (x[1:] < x[-1])])
+
+
+@mistake("3.2", "3.3")
 def one_polarity(X: Array, y: Array, w: Array) -> Found:
     """Only one of the two polarities is tried."""
     return _sweep(X, y, w, polarities=[1])

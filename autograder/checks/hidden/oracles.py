@@ -1,5 +1,6 @@
 """What the contracts allow, worked out by brute force."""
 
+import itertools
 import pickle
 from collections.abc import Callable, Iterator
 from functools import wraps
@@ -41,6 +42,12 @@ def every_stump(X: Array) -> list[Stump]:
 @once
 def least_error(X: Array, y: Array, w: Array) -> float:
     return min(float(w @ missed(stump, X, y)) for stump in every_stump(X))
+
+
+@once
+def pair_rates(reference: Functions, X: Array, y: Array) -> dict[tuple[int, int], float]:
+    pairs = itertools.product(np.flatnonzero(y > 0).tolist(), np.flatnonzero(y < 0).tolist())
+    return {pair: reference.best_pair(X, y, np.array([pair]))[1] for pair in pairs}
 
 
 @once

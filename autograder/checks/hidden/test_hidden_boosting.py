@@ -34,10 +34,13 @@ def last_gap(n: int, label: int) -> Case:
     return table(range(n)), label * np.where(np.arange(n) == n - 1, 1, -1), weights(n, n)
 
 
+NEARLY_PERFECT = [0.5, 1e-4, 1e-4, 0.4998], [1e-4, 1e-4, 0.5, 0.4998]
 SEARCHES = {
     "as good as trying every stump, with uneven weights and several features": [
         *(weighted(s, clouds(s, 9 + s, 1 + s % 4, plus=3 + s % 5)) for s in range(8)),
-        weighted(8, lattice(8, 3, 6, levels=50)),
+        (np.c_[np.ones((3, 5)), [2, 0, 1]], np.array([1, -1, 1]), weights(8, 3)),
+        *((*clouds(1, 10, 2, plus=4), weights(s, 10)) for s in (30, 31)),  # only w changes
+        *((table([0, 1, 2, 3]), np.array([-1, -1, 1, 1]), np.array(w)) for w in NEARLY_PERFECT),
         weighted(9, (np.c_[RANKS := np.arange(130.0) * 37 % 130], np.where(RANKS > 76, 1, -1))),
     ],
     "ties, repeated values and zero weights": [
@@ -57,6 +60,7 @@ SEARCHES = {
         *((table([3, 3]), np.array([1, -1]), np.array([p, 1 - p])) for p in (0.25, 0.5, 0.75)),
         weighted(1, clouds(1, 10, 2), scale=2.0**-40),
         weighted(2, clouds(2, 10, 2), scale=2.0**40),
+        *((table([0, x, 9]), np.array([-1, 1, 1]), weights(3, 3)) for x in (0.1, 2 / 3)),
         (table([0, 1, 2, 3]), np.array([-1, 1, -1, 1]), np.array([0.3, 0.2001, 0.1999, 0.3])),
         (table([0, 1, 2, 3]), np.array([-1, 1, -1, 1]), np.array([0.3, 0.1999, 0.2001, 0.3])),
     ],
@@ -116,6 +120,7 @@ RUNS = {
     "a long run, and the errors 0 and 1/2": [
         (table([0, 1, 2, 3, 4, 5]), np.array([1, -1, -1, 1, 1, -1]), 60),
         (table([[3, -1], [1, -2], [2, -4]]), np.array([1, 1, -1]), 4),
+        (GRID := lattice(5, 45, 2)[0], np.where(GRID.sum(axis=1) > 0, 1, -1), 25),
         (*XOR, 3),
         (np.tile(XOR[0], (26, 1))[1:], np.tile(XOR[1], 26)[1:], 2),
         (table([0] * 60 + [1] * 60), np.array([-1] + [1] * 59 + [-1] * 60), 3),

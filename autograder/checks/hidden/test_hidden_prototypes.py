@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from checks.hidden import oracles
 from checks.public import judge_prototypes
 from checks.public import test_part5_med as part5
 from checks.public import test_part6_committee as part6
@@ -54,8 +55,8 @@ CHOICES = {
 }
 MANY_DRAWS = {
     "with a large q, the best pair wins": [
-        (table([5, 0, 9, 2, 3, 12]), np.array([-1, 1, -1, 1, -1, 1]), 150, 3),
-        (*clouds(8, 5, 3, plus=1), 70, 6),
+        (*clouds(62, 6, 2), 144, 3),
+        (*clouds(8, 4, 3, plus=1), 48, 6),
         (table([[1, 2], [3, 4]]), np.array([-1, 1]), 16, 9),
     ]
 }
@@ -80,7 +81,7 @@ def test_best_pair(submission: Functions, reference: Functions, case: Case) -> N
 
 
 @task("5.4")
-@cases({"q = 1 draws exactly one pair": [(table([0, 9, 2]), np.array([-1, 1, 1]), 128)]})
+@cases({"q = 1 draws exactly one pair": [(table([0, 9, 2]), np.array([-1, 1, 1]), 100)]})
 def test_one_draw(submission: Functions, case: Case) -> None:
     judge_prototypes.one_draw_is_uniform(submission, *case)
 
@@ -89,6 +90,21 @@ def test_one_draw(submission: Functions, case: Case) -> None:
 @cases(MANY_DRAWS)
 def test_many_draws(submission: Functions, reference: Functions, case: Case) -> None:
     judge_prototypes.many_draws_find_the_best(submission, reference, *case)
+
+
+@task("5.4")
+@cases({"no more than q pairs are tried": [(*clouds(3, 32, 3), 12)]})
+def test_few_draws(submission: Functions, reference: Functions, case: Case) -> None:
+    """Of 256 pairs one is best. Drawing 12 rarely finds it, but crossing 12 rows with 12 often does."""
+    X, y, q = case
+    rates = oracles.pair_rates(reference, X, y)
+    found = [rates[judge_prototypes.selected_pair(submission, X, y, q, seed)] for seed in range(40)]
+    hits = found.count(min(rates.values()))
+    assert hits < 10, f"The best of 256 pairs came back {hits} times in 40: too often for q = {q}."
+    typical = np.median(list(rates.values()))
+    assert len(set(found)) > 1 and np.median(found) < typical, (
+        "The pairs are no better than chance."
+    )
 
 
 def scripted(seed: int, data: tuple[Array, Array]) -> Case:

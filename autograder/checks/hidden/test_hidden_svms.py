@@ -66,11 +66,11 @@ SCORINGS = {
 }
 SWEEPS: Families = {
     "unsorted and repeated gammas": [
-        (*clouds(21, 40, 2, plus=23), [8, 0.01, 100, 8, 1]),
+        (*clouds(21, 40, 2, plus=23), [8, 0.01, 100, 8]),
         (*clouds(22, 23, 3, plus=8), [0.1]),
     ],
     "integer gammas, one feature, and repeated rows": [
-        (*clouds(23, 31, 1, plus=12, shift=-5), [1000, 1, 30]),
+        (*clouds(23, 31, 1, plus=12, shift=-5), [1000, 1]),
         (*lattice(24, 27, 2, plus=17), [2, 1]),
     ],
 }
@@ -127,6 +127,10 @@ def tuning(seed: int, d: int, k: int, Cs: list[float], gammas: list[float]) -> C
     return X, y, X_test, y_test, folded(seed, (X, y), k)[2], Cs, gammas
 
 
+APART = table([0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 4, 4.25, 4.5])
+APART_LABELS = np.array([1] * 7 + [-1] * 3)
+APART_FOLDS = [np.array([8, 0, 2, 4, 6]), np.array([1, 9, 3, 5, 7])]
+
 FOLDS = {
     "sizes that do not divide evenly": [
         (103, 10, 3),
@@ -147,7 +151,7 @@ ERRORS = {
     "uneven folds and unbalanced classes": [
         (*folded(31, clouds(31, 26, 2, plus=17), 4), 20, 0.5),
         (*folded(32, clouds(32, 23, 1, plus=8, shift=-5), 3), 0.25, 2),
-        (*folded(33, clouds(33, 7, 3), 7), 5, 0.1),
+        (*folded(33, clouds(33, 4, 3), 4), 5, 0.1),
     ],
     "rows that repeat, and a second call": [
         (*folded(34, doubled(*clouds(34, 11, 2)), 3), 50, 4.0),
@@ -156,12 +160,11 @@ ERRORS = {
     ],
 }
 GRIDS = {
-    "an unsorted square grid": [
-        (*folded(41, clouds(41, 31, 2, plus=18), 2), [30, 0.2, 2], [3, 0.05, 0.5])
-    ],
-    "grids of integers, one row and one column": [
+    "an unsorted square grid": [(*folded(41, clouds(41, 31, 2, plus=18), 2), [30, 0.2], [3, 0.05])],
+    "grids of integers, errors of 0, and a second call": [
         (*folded(42, clouds(42, 25, 1, plus=10), 3), [100, 1], [9]),
-        (*folded(43, doubled(*clouds(43, 12, 3)), 2), [5], [4, 1]),
+        (APART, APART_LABELS, APART_FOLDS, [5], [1, 4000]),
+        (APART, np.roll(APART_LABELS, 1), APART_FOLDS, [5], [1, 4000]),
     ],
 }
 CHOICES = {
@@ -183,11 +186,10 @@ TUNINGS = {
     "C and gamma are an optimum of the true cross-validation error": [
         tuning(50, 2, 3, [0.5, 20], [0.1, 3])
     ],
-    "the test rows play no part in the choice": [tuning(141, 3, 2, [1, 50, 5], [2, 0.25])],
 }
 SPLITS = {
     "overlapping classes": [
-        (*split(115, 23, 29, 2, plus=14), 30, 1.5, 5),
+        (*split(156, 23, 29, 2, plus=14), 30, 1.5, 5),
         (*split(62, 19, 19, 3), 0.3, 0.1, 3),
     ],
     "one round, and an ensemble that may stop early": [
@@ -249,6 +251,21 @@ def best_cells(reference: Functions, case: Case) -> Array:
 @cases(TUNINGS, simpler("X y Z u folds grid grid"))
 def test_tuning(submission: Functions, reference: Functions, case: Case) -> None:
     judge_svms.tune_and_test(submission, reference, case, best_cells(reference, case))
+
+
+@task("2.5")
+@cases({"the test rows play no part in the choice": [([5], [1, 0.0625])]})
+def test_blind_to_test_rows(submission: Functions, reference: Functions, case: Case) -> None:
+    """Both cells have no error, but they differ on the far test rows."""
+    X_test, chosen = table([0.5] * 36 + [7] * 13), set()
+    for far_label in (1, -1):
+        y_test = np.array([1] * 36 + [far_label] * 13)
+        y_test[:4] = -1  # 4 / 49 * 49 is just under 4, which catches a count made from a rate
+        inputs = (APART, APART_LABELS, X_test, y_test, APART_FOLDS, *case)
+        chosen.add(
+            judge_svms.tune_and_test(submission, reference, inputs, best_cells(reference, inputs))
+        )
+    assert len(chosen) == 1, "Changing only the test labels changed your choice of C and gamma."
 
 
 @task("7.1")

@@ -85,7 +85,7 @@ def adaboost(value: Any, X: Array, y: Array, rounds: int, rivals: Sequence[Stump
         done and not WEIGHTED_ERROR < run.errors[-1] < 0.5 - WEIGHTED_ERROR
     )
     if done < rounds and not may_stop:
-        is_perfect = (run.margins[-1] > 0).all()
+        is_perfect = (run.margins > 0).all(axis=1).sum() == 1 and (run.margins[-1] > 0).all()
         raise Wrong(
             f"There should be {rounds} stumps, not {done}: no error was 0 or 1/2.",
             symptom="one short" if done == rounds - 1 else "perfect" if is_perfect else "short",

@@ -43,15 +43,15 @@ def selected_pair(submission: Functions, X: Array, y: Array, q: int, seed: int) 
 
 
 def one_draw_is_uniform(submission: Functions, X: Array, y: Array, draws: int) -> None:
-    """With q = 1 the result is the one pair drawn. A right answer fails once in 100,000."""
+    """With q = 1 the result is the one pair drawn. A right answer fails once in 50,000."""
     seen = [selected_pair(submission, X, y, 1, seed) for seed in range(draws)]
-    if any(selected_pair(submission, X, y, 1, seed) != seen[seed] for seed in range(12)):
+    if any(selected_pair(submission, X, y, 1, seed) != seen[seed] for seed in range(8)):
         message = "The same rng state gave different pairs. Take all randomness from rng."
         raise Wrong(message, symptom="not repeatable")
     counts = Counter(seen)
     possible = int((y > 0).sum() * (y < 0).sum())
     mean = draws / possible
-    spread = 4.9 * (mean * (1 - 1 / possible)) ** 0.5
+    spread = 4.5 * (mean * (1 - 1 / possible)) ** 0.5
     if len(counts) < possible or any(abs(count - mean) > spread for count in counts.values()):
         raise Wrong(
             f"With q = 1, each of the {possible} pairs should be equally likely.",
@@ -178,18 +178,25 @@ def _third_subset(disagree: Array, d3: Array) -> None:
 def subsets_are_random(
     submission: Functions, reference: Functions, X: Array, y: Array, script: list[Array], seed: int
 ) -> None:
-    runs = [boost_three(submission, reference, X, y, script, seed + i) for i in range(8)]
-    if boost_three(submission, reference, X, y, script, seed) != runs[0]:
+    first = boost_three(submission, reference, X, y, script, seed)
+    if boost_three(submission, reference, X, y, script, seed) != first:
         message = "The same rng state gave different subsets. Take all randomness from rng."
         raise Wrong(message, symptom="not repeatable")
     is_wrong = reference.med_predict(script[0], X) != y
-    groups = [
-        (0, y > 0, "D1's rows of class +1"),
-        (0, y < 0, "D1's rows of class -1"),
-        (1, is_wrong, "D2's rows that C1 gets wrong"),
-        (1, ~is_wrong, "D2's rows that C1 gets right"),
-    ]
-    for subset, among, what in groups:
-        if len({tuple(row for row in run[subset] if among[row]) for run in runs}) == 1:
-            message = f"{what} are the same for eight different generators. Draw them at random."
-            raise Wrong(message, symptom="not random")
+    unvaried = {
+        "D1's rows of class +1": (0, y > 0),
+        "D1's rows of class -1": (0, y < 0),
+        "D2's rows that C1 gets wrong": (1, is_wrong),
+        "D2's rows that C1 gets right": (1, ~is_wrong),
+    }
+    for offset in range(1, 8):
+        other = boost_three(submission, reference, X, y, script, seed + offset)
+        unvaried = {
+            what: (subset, among)
+            for what, (subset, among) in unvaried.items()
+            if not among[list(set(first[subset]) ^ set(other[subset]))].any()
+        }
+        if not unvaried:
+            return
+    message = f"{min(unvaried)} are the same for eight different generators. Draw them at random."
+    raise Wrong(message, symptom="not random")

@@ -87,11 +87,13 @@ def _plot(stump: Stump, X: Array, y: Array, w: Array) -> Plot | None:
 
 @cache
 def _noisy_step(n: int) -> tuple[Array, Array, Array, float]:
-    """One feature with no repeats, and the error of a stump that is best or very nearly so."""
+    """One feature with no repeats, and the error of the step that was planted in it."""
     rng = RandomState(n)
     X = rng.permutation(n).astype(float)[:, np.newaxis]
-    y = np.where((X[:, 0] >= n // 3) != (rng.rand(n) < 0.2), 1, -1)
-    return X, y, np.full(n, 1 / n), float(missed(Stump(0, n // 3, 1), X, y).mean())
+    step = n // 3
+    is_noise = (rng.rand(n) < 0.2) & (abs(X[:, 0] - step) > 50)
+    y = np.where((X[:, 0] >= step) != is_noise, 1, -1)
+    return X, y, np.full(n, 1 / n), float(missed(Stump(0, step, 1), X, y).mean())
 
 
 def growth(submission: Functions) -> None:
@@ -106,8 +108,8 @@ def growth(submission: Functions) -> None:
                 raise
             return np.inf
         stump, _ = read_search(value, 1)
-        if missed(stump, X, y).mean() > good + 0.01:
-            raise Wrong(f"On {n:,} rows, your stump is far from the best one.")
+        if missed(stump, X, y).mean() > good + WEIGHTED_ERROR:
+            raise Wrong(f"On {n:,} rows, your stump is not a best one.")
         return max(taken, 1e-4)
 
     def too_slow() -> str | None:

@@ -101,8 +101,8 @@ def error_count_range(reference: Functions, model: Svm, X: Array, y: Array) -> t
 
 def tune_and_test(
     submission: Functions, reference: Functions, case: tuple[Any, ...], is_best: Array
-) -> None:
-    """`is_best` marks the cells that may be chosen."""
+) -> tuple[int, int]:
+    """`is_best` marks the cells that may be chosen. Returns the one that was."""
     X, y, X_test, y_test, _, Cs, gammas = case
     # Asked for every cell that could be chosen, so that the handout has them all on record.
     counts = {
@@ -122,3 +122,4 @@ def tune_and_test(
         )
     trained_svm(reference, model, X, y, Cs[i], gammas[j])
     expect_between(test_errors, *counts[i, j], "Tuned.test_errors")
+    return i, j

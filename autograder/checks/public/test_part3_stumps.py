@@ -28,6 +28,8 @@ SEARCHES = [
     problem("overlap", [0, 1, 2, 3, 4, 5, 6, 7], "---+-+++"),
     problem("overlap", [0, 1, 2, 3, 4, 5, 6, 7], "++--+---"),
     problem("unsorted rows", [2, 0, 3, 1], "+-+-"),
+    problem("the ends", [0, 1, 2], "--+"),
+    problem("the ends", [0, 1, 2], "-++"),
     problem("weights", [0, 1, 2, 3, 4], "--+-+", [3, 3, 1, 5, 4]),
     problem("weights", [0, 1, 2, 3, 4], "--+-+", [3, 3, 5, 1, 4]),
     problem("unsorted weights", [3, 0, 4, 2, 1], "--++-", [5, 3, 4, 1, 3]),

@@ -17,7 +17,7 @@ CHOICES = [(X, y, pairs(seed, y, 4)) for seed in (107, 31) for X, y in [clouds(s
     (table([0, 0, 0, 0]), np.array([1, -1, 1, -1]), np.array([[0, 1]])),
     (table([0, 1]), np.array([-1, 1]), np.array([[1, 0]])),
 ]
-# Two rows of one class and three of the other. Their six pairs differ in error.
+FOUR_ROWS = table([0, 4, 6, 5]), np.array([1, -1, 1, -1])
 FIVE_ROWS = table([[0, 1], [4, 0], [6, 0], [5, 3], [1, 0]]), np.array([1, -1, 1, -1, 1])
 SEPARABLE = table([0, 1, 8, 9]), np.array([1, 1, -1, -1])
 
@@ -57,7 +57,7 @@ def test_best_pair(submission: Functions, reference: Functions, case: Case) -> N
 
 
 @task("5.4")
-@cases({"with q = 1, every pair is as likely": [(*FIVE_ROWS, 84)]})
+@cases({"with q = 1, every pair is as likely": [(*FOUR_ROWS, 44)]})
 def test_one_draw(submission: Functions, case: Case) -> None:
     judge_prototypes.one_draw_is_uniform(submission, *case)
 

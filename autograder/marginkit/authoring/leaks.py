@@ -84,6 +84,7 @@ def _runs(node: ast.stmt, enough: int) -> Iterator[str]:
         if isinstance(body, list) and not isinstance(block, ast.ClassDef):
             lines = [_squeeze(ast.unparse(s)) for s in body if not _is_docstring(s)]
             is_whole = len(lines) == 1 and isinstance(block, ast.FunctionDef | ast.Assign)
+            is_whole = is_whole and not isinstance(body[-1], ast.Expr)  # that only passes a call on
             for run in lines if is_whole else map("".join, itertools.pairwise(lines)):
                 if len(run) >= enough:
                     yield run

@@ -125,10 +125,10 @@ class Grading:
         # A right helper may return a list or a plain tuple, where its caller counts on what the
         # handout promises a function: arrays and records.
         failed = [check for check in checks if check.name in best.misses and not check.required]
-        if failed and not best.time_outs() and self._used_helpers(id, set(helpers) - set(broken)):
-            if len(self._run_checks(failed, helpers).misses) < len(failed):
-                helped = self._run_checks(checks, helpers)
-                best = helped if sum(helped.earned()) > sum(best.earned()) else best
+        could_help = not best.time_outs() and self._used_helpers(id, set(helpers) - set(broken))
+        if could_help and len(self._run_checks(failed, helpers).misses) < len(failed):
+            helped = self._run_checks(checks, helpers)
+            best = helped if sum(helped.earned()) > sum(best.earned()) else best
         return best
 
     def _passes_quickly(self, id: str) -> bool:

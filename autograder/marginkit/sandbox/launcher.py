@@ -32,7 +32,9 @@ _SETTINGS = {
     "PYTHONUTF8": "1",
     "MPLBACKEND": "Agg",
     "JOBLIB_MULTIPROCESSING": "0",
-    "MALLOC_ARENA_MAX": "1",
+    # One heap, which keeps what it is given: fresh pages cost more than small calls do.
+    "GLIBC_TUNABLES": "glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=8388608"
+    ":glibc.malloc.trim_threshold=67108864:glibc.malloc.hugetlb=1",
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
 }
 
