@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+from support import marginkit
+
 
 @pytest.fixture(scope="session")
 def browser():
@@ -26,3 +28,10 @@ def course(tmp_path, monkeypatch):
     monkeypatch.setattr("marginkit.gradebook.run.grade_all", course.grade_all)
     monkeypatch.setattr("marginkit.gradebook.run.fingerprint", lambda _: course.fingerprint)
     return course
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    marginkit("release", "-o", folder)
+    return folder

@@ -1,7 +1,6 @@
 """The notebook runs on the reference, and prints the numbers that are marked right."""
 
 import re
-import shutil
 
 import nbformat
 import numpy as np
@@ -10,19 +9,15 @@ from nbclient import NotebookClient
 from marginkit.assignment.layout import open_assignment
 from marginkit.authoring.copying import copy_assignment
 from marginkit.authoring.handout import student_files
+from marginkit.authoring.release import handout_files
 from marginkit.checking.answer_key import answer_key
+from samples import SOLUTIONS, write
 from support import ROOT
 
 
 def solved_handout(assignment, folder):
     """A student's folder with every task done, and with fewer random runs to save time."""
-    root = assignment.root
-    for name in ("data", "reports", "autograder/checks"):
-        shutil.copytree(root / name, folder / name.removeprefix("autograder/"))
-    shutil.rmtree(folder / "checks" / "hidden")
-    shutil.copyfile(root / "assignment.toml", folder / "handout.toml")
-    for path in assignment.solutions.glob("*.py"):
-        shutil.copyfile(path, folder / path.name)
+    write(folder, handout_files(assignment) | SOLUTIONS)
     with (folder / "reports" / "settings.py").open("a", encoding="utf-8") as file:
         file.write("RUNS = 5\n")
 

@@ -95,7 +95,7 @@ def test_many_draws(submission: Functions, reference: Functions, case: Case) -> 
 @task("5.4")
 @cases({"no more than q pairs are tried": [(*clouds(3, 32, 3), 12)]})
 def test_few_draws(submission: Functions, reference: Functions, case: Case) -> None:
-    """Of 256 pairs one is best. Drawing 12 rarely finds it, but crossing 12 rows with 12 often does."""
+    """One of 256 pairs is best. Drawing 12 rarely finds it; crossing 12 rows with 12 often does."""
     X, y, q = case
     rates = oracles.pair_rates(reference, X, y)
     found = [rates[judge_prototypes.selected_pair(submission, X, y, q, seed)] for seed in range(40)]

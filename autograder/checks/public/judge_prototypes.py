@@ -196,7 +196,7 @@ def subsets_are_random(
             for what, (subset, among) in unvaried.items()
             if not among[list(set(first[subset]) ^ set(other[subset]))].any()
         }
-        if not unvaried:
+        if not unvaried and offset >= 3:  # fewer runs could meet the rules by luck
             return
     message = f"{min(unvaried)} are the same for eight different generators. Draw them at random."
     raise Wrong(message, symptom="not random")

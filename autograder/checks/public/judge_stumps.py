@@ -48,7 +48,7 @@ def search(
         slip = "worst" if near(real, 1 - least) else "constant" if is_constant else "not best"
     else:
         message = (
-            f"Your search reports error {claimed:.4g}, "
+            f"Your search reports error {round(claimed, 9) + 0:.4g}, "
             f"but the stump that it returns has error {real:.4g}."
         )
         just_above = stump._replace(threshold=np.nextafter(stump.threshold, np.inf))
@@ -72,7 +72,7 @@ def search(
 
 def _plot(stump: Stump, X: Array, y: Array, w: Array) -> Plot | None:
     column = X[:, stump.dimension]
-    if len(X) > 40:
+    if len(X) > 40 or len(set(column)) < 2:
         return None
     return Plot(
         caption=f"Your stump calls the rows at or right of its threshold {stump.polarity:+d}.",

@@ -12,15 +12,15 @@ from marginkit.checking import catalogue
 def write_sample_class(assignment: Assignment, folder: Path) -> None:
     tasks = assignment.manifest.scored_tasks
     templates = {name: text.encode() for name, text in template_files(assignment).items()}
-    right = {n: code for n, code in catalogue.solution_files(assignment).items() if "/" not in n}
+    right = catalogue.solution_files(assignment)
     answers = {path.name: path.read_bytes() for path in assignment.solutions.glob("answers.md")}
 
     # The last file is not started, and the task with the most known mistakes has the first of them.
     partly = dict(right)
     if mistakes := catalogue.read_catalogue(assignment, "mistake"):
         ((hardest, _),) = Counter(mistake.task for mistake in mistakes).most_common(1)
-        work = catalogue.as_work(next(m for m in mistakes if m.task == hardest), assignment)
-        partly |= {name: work.files[name] for name in ("variant.py", tasks[hardest].file)}
+        first = next(mistake for mistake in mistakes if mistake.task == hardest)
+        partly = dict(catalogue.as_work([first], assignment).files)
     last = list(tasks.values())[-1].file
     partly[last] = templates[last]
 

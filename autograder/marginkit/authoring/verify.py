@@ -33,7 +33,7 @@ def plan_trials(assignment: Assignment, only: tuple[str, ...] = ()) -> list[Tria
     for kind in ("mistake", "alternative"):
         for variant in catalogue.read_catalogue(assignment, kind):
             if not only or variant.task in only:
-                work = partial(catalogue.as_work, variant, assignment)
+                work = partial(catalogue.as_work, [variant], assignment)
                 judge = partial(_caught_and_named, variant) if kind == "mistake" else _all_pass
                 trials.append(Trial(kind, variant.task, variant.name, work, judge))
     return trials

@@ -87,7 +87,7 @@ class Bench:
             known = [Known("", "", right)]
             with closing(self.session(self._solutions.program)) as session:
                 for mistake in (m for m in self._mistakes if m.task == task):
-                    work = catalogue.as_work(mistake, self.assignment)
+                    work = catalogue.as_work([mistake], self.assignment)
                     session.program = read_program(work, self.assignment)
                     session.reload()
                     seen = fingerprint(self.suite[task], session, self.reference)

@@ -1,6 +1,7 @@
 """The known mistakes and the alternatives, each made into a submission that can be graded."""
 
 import ast
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -24,19 +25,23 @@ class Variant:
 
 
 def solution_files(assignment: Assignment) -> dict[str, bytes]:
-    paths = sorted(assignment.solutions.rglob("*.py"))
-    return {path.relative_to(assignment.solutions).as_posix(): path.read_bytes() for path in paths}
+    return {path.name: path.read_bytes() for path in sorted(assignment.solutions.glob("*.py"))}
 
 
-def as_work(variant: Variant, assignment: Assignment) -> Work:
-    """The solutions, with this one function replaced.
+def as_work(variants: Iterable[Variant], assignment: Assignment) -> Work:
+    """The solutions, with these functions replaced.
 
-    The replacement comes last in its file, so that it can import the right function and wrap it.
+    A replacement comes last in its file, so that it can import the right function and wrap it.
     """
-    task = assignment.manifest.tasks[variant.task]
     files = solution_files(assignment)
-    files[task.file] += f"\n\nimport variant\n{task.function} = variant.{variant.name}\n".encode()
-    return Work(files | {"variant.py": variant.source.encode()})
+    for variant in variants:
+        task = assignment.manifest.tasks[variant.task]
+        module = f"variant_of_{task.function}"
+        files[task.file] += (
+            f"\n\nimport {module}\n{task.function} = {module}.{variant.name}\n".encode()
+        )
+        files[f"{module}.py"] = variant.source.encode()
+    return Work(files)
 
 
 def read_catalogue(assignment: Assignment, kind: Kind) -> list[Variant]:

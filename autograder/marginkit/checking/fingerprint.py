@@ -15,7 +15,7 @@ def grading_files(assignment: Assignment) -> dict[str, bytes]:
     paths = [path for folder in folders for path in folder.rglob("*")]
     return {
         path.relative_to(assignment.root).as_posix(): path.read_bytes()
-        for path in sorted([*paths, *assignment.solutions.rglob("*.py")])
+        for path in sorted([*paths, *assignment.solutions.glob("*.py")])
         if path.is_file() and "__pycache__" not in path.parts
     }
 

@@ -216,7 +216,8 @@ class Grading:
         check = min(failed, key=lambda c: attempt.misses[c.name].kind in ("wrong", "raised"))
         if self.bench.public_only:
             broken = [h for h in self._broken_helpers(result.id) if h in self.manifest.scored_tasks]
-            result.held_up_by = self._used_helpers(result.id, broken)
+            used = self._used_helpers(result.id, broken)
+            result.held_up_by = [h for h in used if not self._results[h].held_up_by] or used
         submission, reference = self._caller(attempt.stand_ins), self.bench.reference
         submission.call_seconds *= IMPATIENCE
         miss = shrink(check, attempt.misses[check.name], submission, reference)

@@ -98,6 +98,12 @@ def read_program(
         stubs = [name for name in found if found[name] != path and _is_stub(modules, path, name)]
         loaded[path] = Module(source.text, source.cells, sorted(kept), stubs)
         notes += source.notes
+        notes += [
+            f"Passed over the unfinished {name} at {source.place(line)}, for the one above it."
+            for name, home in found.items()
+            if home == path and (outline := modules.outline(path))
+            for line in outline.passed_over(name)
+        ]
         if tasks is None and (lines := needed.skipped_lines(path)):
             count = f"{len(lines)} top-level statement{'s' * (len(lines) > 1)}"
             notes.append(f"Skipped {count} that no task needs, from {source.place(lines[0])}.")

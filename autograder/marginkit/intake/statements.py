@@ -194,6 +194,12 @@ class Outline:
         signatures = [node.args for node in nodes if isinstance(node, Function)]
         return [arg.arg for args in signatures[-1:] for arg in args.posonlyargs + args.args]
 
+    def passed_over(self, name: str) -> list[int]:
+        """The lines of stubs and broken copies that Python would let hide a real definition."""
+        kept = self.providers(name)
+        later = [self.statements[i] for i in self._binders.get(name, []) if kept and i > kept[-1]]
+        return [node.lineno for node in later if isinstance(node, Function)]
+
     def definition(self, name: str) -> ast.stmt | None:
         """The statement that has the last word on `name`."""
         binders = [i for i in self.providers(name) if name in binds(self.statements[i])]

@@ -33,14 +33,14 @@ def explanation(task: TaskResult, manifest: Manifest) -> str:
     def named(ids: list[str]) -> str:
         return ", ".join(f"{id} {manifest.tasks[id].function}" for id in ids)
 
-    lines = failure_lines(task.failure) if task.failure else [task.message] * bool(task.message)
     if task.held_up_by:
-        lines.insert(0, f"Held up by {named(task.held_up_by)}: get that to pass first.")
+        return f"Held up by {named(task.held_up_by)}: get that to pass first."
+    lines = failure_lines(task.failure) if task.failure else [task.message] * bool(task.message)
     if task.stood_in:
         lines.append(f"A right {named(task.stood_in)} stood in for yours.")
     if task.hint:
         lines.append(f"Likely cause: {task.hint}")
-    if task.failure and task.failure.reproduce and not task.held_up_by:
+    if task.failure and task.failure.reproduce:
         lines.append(f"Try it in Python:  {task.failure.reproduce}")
     return "\n".join(lines)
 
@@ -61,7 +61,9 @@ def show(result: CodeResult, manifest: Manifest) -> bool:
         return False
     for task in result.tasks:
         click.echo(heading(task))
-        if task.status not in ("passed", "missing"):
+        if task.held_up_by:
+            click.echo(f"  {explanation(task, manifest)}")
+        elif task.status not in ("passed", "missing"):
             again = f"Run it again:  python -m marginkit check {task.id}"
             click.echo(textwrap.indent(f"{explanation(task, manifest)}\n{again}\n", "  "))
     for note in result.notes:

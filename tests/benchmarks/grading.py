@@ -1,0 +1,139 @@
+"""Whole commands, start-up and pages included. Each yields (work, ours, the peer's, target)."""
+
+import os
+import random
+import statistics
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+from marginkit.assignment.layout import open_assignment
+from marginkit.checking.catalogue import as_work, read_catalogue
+from samples import ALL_CODE, SOLUTIONS, plus, read_results, script, write
+from support import ROOT, marginkit
+
+TRIVIAL_TEST = """
+from otter.test_files import test_case
+OK_FORMAT, name = False, "q1"
+
+@test_case(points=1)
+def test_alpha(stump_weight):
+    assert stump_weight(0.5) == 0
+"""
+IN_LOOPS = """kernel_in_loops prediction_in_a_loop midpoints_and_infinity_in_loops
+    sweep_in_plain_python boosting_inline_with_the_closed_form curves_in_loops grid_cell_by_cell
+    last_of_the_tied_pairs"""
+
+
+def seconds(action, *args, **kwargs):
+    started = time.perf_counter()
+    action(*args, **kwargs)
+    return time.perf_counter() - started
+
+
+def write_class(folder, submissions):
+    """No two students have any file in common, so nothing can be reused."""
+    for number, files in enumerate(submissions):
+        own = {name: f"{code}\nSAMPLE = {number}\n" for name, code in files.items()}
+        write(folder / f"sample-{number}", own)
+    return folder
+
+
+def realistic_class():
+    """Of 50: 17 with two mistakes each, 10 with eight functions in plain loops, one hanging."""
+    assignment, chance = open_assignment(ROOT), random.Random(0)
+
+    def having(variants):
+        return {n: code.decode() for n, code in as_work(variants, assignment).files.items()}
+
+    mistakes = read_catalogue(assignment, "mistake")
+    loops = [v for v in read_catalogue(assignment, "alternative") if v.name in IN_LOOPS.split()]
+    hanging = plus("boosting.py", "def adaboost(*args):\n    while True: pass")
+    submissions = [having(chance.sample(mistakes, 2)) for _ in range(17)]
+    submissions += [having(loops)] * 10 + [hanging] + [SOLUTIONS] * 22
+    chance.shuffle(submissions)
+    return submissions
+
+
+def against_otter(folder):
+    write(folder, {"tests/q1.py": TRIVIAL_TEST})
+    write(folder, {"work.py": SOLUTIONS["records.py"] + script().replace("from records", "# ")})
+
+    def otter(*args):
+        command = [Path(sys.executable).with_name("otter"), *args]
+        return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
+
+    otter("generate")
+    assert "1.000 / 1.000" in otter("run", "work.py").stdout
+    classes = {"40 right": ([SOLUTIONS] * 40, 10), "50 realistic": (realistic_class(), 5)}
+    for name, (submissions, target) in classes.items():
+        write_class(folder / name, submissions)
+        ours, peer = [], []
+        for run in range(3):
+            output = folder / f"{name} {run}"
+            ours.append(seconds(marginkit, "grade", folder / name, "-o", output, "--jobs", 1))
+            peer.append(seconds(otter, "run", "work.py"))
+        full = sum(result["score"] == ALL_CODE for result in read_results(output).values())
+        assert full == (40 if target == 10 else 32)
+        each = statistics.median(ours) / len(submissions)
+        yield f"class of {name}, s each, against otter run", each, statistics.median(peer), target
+
+
+def jobs_and_regrading(folder):
+    students = write_class(folder / "class", [SOLUTIONS] * 300)
+    one, two, again = (
+        seconds(marginkit, "grade", students, "-o", folder / f"out{jobs}", "--jobs", jobs)
+        for jobs in (1, 2, 2)
+    )
+    yield "class of 300, s with two jobs, against one", two, one, 1.8
+    yield "regrading it unchanged, s, against the first run", again, two, 50
+
+
+def scale(folder):
+    measured = {}
+    for size in (300, 3000):
+        students = write_class(folder / f"class{size}", [SOLUTIONS] * size)
+        command = [sys.executable, "-m", "marginkit", "grade", students, "-o", folder / str(size)]
+        started, peak = time.perf_counter(), 0
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
+            while run.poll() is None:
+                peak = max(peak, _resident_mb(run.pid))
+                time.sleep(0.5)
+        measured[size] = (time.perf_counter() - started) / size, peak
+    yield "s each in a class of 3,000, against 300", measured[3000][0], measured[300][0], 0
+    yield "peak MB of all processes, the same", measured[3000][1], measured[300][1], 0
+
+
+def _resident_mb(pid):
+    import psutil
+
+    try:
+        family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+        return sum(process.memory_full_info().pss for process in family) / 2**20
+    except psutil.Error:
+        return 0
+
+
+def student_commands(folder):
+    marginkit("release", "-o", folder)
+    with zipfile.ZipFile(folder / "handout.zip") as archive:
+        archive.extractall(kit := folder / "kit")
+    write(kit, SOLUTIONS)
+    for task, libraries in {"1.2": "sklearn.svm", "3.2": "scipy.sparse"}.items():
+        ours = min(seconds(marginkit, "check", task, cwd=kit) for _ in range(3))
+        importing = [sys.executable, "-c", f"import {libraries}"]
+        peer = min(seconds(subprocess.run, importing) for _ in range(3))
+        yield f"check {task}, s, against importing {libraries}", ours, peer, 0
+    command = [sys.executable, "-u", "-m", "marginkit", "check", "--watch"]
+    with subprocess.Popen(command, cwd=kit, stdout=subprocess.PIPE, encoding="utf-8") as watcher:
+        verdicts = (line for line in watcher.stdout if "passed the public" in line)
+        next(verdicts)
+        waits = []
+        for name in ("kernel_svm.py", "cross_validation.py", "stumps.py", "boosting.py", "med.py"):
+            time.sleep(0.2)
+            os.utime(kit / name)
+            waits.append(seconds(next, verdicts))
+        watcher.kill()
+    yield "check --watch, slowest s from a save, against half a second", max(waits), 0.5, 1

@@ -1,0 +1,71 @@
+"""The reference solution against libraries, all on one core."""
+
+import timeit
+
+import numpy as np
+import report_numbers
+from lightgbm import LGBMClassifier
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.model_selection import GridSearchCV
+from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
+from xgboost import XGBClassifier
+
+from boosting import adaboost
+from cross_validation import cv_grid, make_folds
+
+# rows, features, rounds
+SHAPES = [
+    (500, 2, 400),
+    (500, 20, 400),
+    (5000, 5, 200),
+    (20_000, 20, 50),
+    (200_000, 2, 50),
+    (200_000, 20, 20),
+]
+
+
+def fastest(action, *args, repeat=3):
+    with threadpool_limits(1):
+        return min(timeit.repeat(lambda: action(*args), number=1, repeat=repeat))
+
+
+def shell(n, d, decimals):
+    """A noisy ball inside a shell. Rounding makes values repeat."""
+    rng = np.random.default_rng(n + d)
+    X = rng.normal(size=(n, d)).round(decimals)
+    radius = (X**2).sum(axis=1) + rng.normal(size=n)
+    return X, np.where(radius > np.median(radius), 1, -1)
+
+
+def boosting(folder):
+    for n, d, rounds in SHAPES:
+        X, y = shell(n, d, 2)
+        ours = fastest(adaboost, X, y, rounds)
+        peer = AdaBoostClassifier(n_estimators=rounds)
+        work = f"adaboost {n:,} × {d}, {rounds} rounds, s, against"
+        yield f"{work} scikit-learn", ours, fastest(peer.fit, X, y, repeat=1 + (n < 10_000)), 25
+        assert len(peer.estimators_) == rounds
+        stumps = {"n_estimators": rounds, "max_depth": 1, "n_jobs": 1}
+        peers = XGBClassifier(**stumps), LGBMClassifier(**stumps, num_leaves=2, verbose=-1)
+        yield f"{work} XGBoost or LightGBM", ours, min(fastest(p.fit, X, y > 0) for p in peers), 2
+
+
+def grid_search(folder):
+    for n, d, side in [(200, 2, 10), (500, 2, 10), (1500, 10, 4)]:
+        X, y = shell(n, d, 6)
+        X /= X.std() * 4
+        folds = make_folds(n, 10, np.random.default_rng(0))
+        values = np.logspace(-1, 3, side).tolist()
+        splits = [(np.delete(np.arange(n), fold), fold) for fold in folds]
+        search = GridSearchCV(SVC(), {"C": values, "gamma": values}, cv=splits, refit=False)
+        peer = fastest(search.fit, X, y, repeat=1)
+        found = []
+        ours = fastest(lambda: found.append(cv_grid(X, y, folds, values, values)), repeat=1)  # noqa: B023
+        gap = np.abs(found[0].ravel() - 1 + search.cv_results_["mean_test_score"]).max() * n
+        work = f"cv_grid {n:,} × {d}, {side}² cells, within {gap:.0f} rows, s, against GridSearchCV"
+        yield work, ours, peer, 3
+
+
+def report(folder):
+    yield "the report's numbers, s, against a scikit-learn script", *report_numbers.measure(), 4

@@ -1,0 +1,39 @@
+"""Times each target beside its peer, in one run. docs/performance.md has the method.
+
+uv run --group bench python tests/benchmarks/run.py [NAME]...
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path += [str(ROOT), str(ROOT / "solutions"), str(ROOT / "tests")]
+
+
+def main():
+    import grading
+    import learning
+
+    benchmarks = {
+        "otter": grading.against_otter,
+        "jobs": grading.jobs_and_regrading,
+        "student": grading.student_commands,
+        "adaboost": learning.boosting,
+        "grid": learning.grid_search,
+        "report": learning.report,
+        "scale": grading.scale,
+    }
+    for name in sys.argv[1:] or [name for name in benchmarks if name != "scale"]:
+        with tempfile.TemporaryDirectory() as folder:
+            for work, ours, peer, target in benchmarks[name](Path(folder)):
+                verdict = f"target {target}×{'' if peer / ours >= target else ', MISSED'}"
+                print(
+                    f"{work:<66} {ours:8.4g} against {peer:8.4g} {peer / ours:7.2f}×  "
+                    f"{verdict if target else ''}",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main()
