@@ -140,7 +140,8 @@ RIGHT = {
         | {
             "settings.json": '{"factor": 2}',
             "helpers/__init__.py": "",
-            "helpers/maths.py": "from .base import *\ndef logistic(x): return ONE / (ONE + exp(-x))",
+            "helpers/maths.py": "from .base import *\n"
+            "def logistic(x): return ONE / (ONE + exp(-x))",
             "helpers/base.py": "from numpy import *\nONE = ones(1)[0]\ninput()",
         },
         "",

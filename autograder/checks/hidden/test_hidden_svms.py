@@ -67,7 +67,7 @@ SCORINGS = {
 SWEEPS: Families = {
     "unsorted and repeated gammas": [
         (*clouds(21, 40, 2, plus=23), [8, 0.01, 100, 8]),
-        (*clouds(22, 23, 3, plus=8), [0.1]),
+        (*clouds(32, 23, 3, plus=8), [0.1]),
     ],
     "integer gammas, one feature, and repeated rows": [
         (*clouds(23, 31, 1, plus=12, shift=-5), [1000, 1]),

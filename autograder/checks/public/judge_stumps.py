@@ -112,20 +112,27 @@ def growth(submission: Functions) -> None:
             raise Wrong(f"On {n:,} rows, your stump is not a best one.")
         return max(taken, 1e-4)
 
-    def too_slow() -> str | None:
+    def verdict() -> tuple[str | None, bool]:
+        """Why it is too slow, if it is, and whether two separate measurements both say so."""
         tiny = min(seconds(SMALL_N // 16, 1) for _ in range(2))
         small = np.inf if tiny == np.inf else seconds(SMALL_N, 1.5)
         if small == np.inf or (small > 0.25 and small > 35 * tiny):
-            return _growth_message(SMALL_N // 16, tiny, SMALL_N, small)
+            return _growth_message(SMALL_N // 16, tiny, SMALL_N, small), False
+        middle = 0.0
         if 16 * small > QUICK_SECONDS:
             small = min(small, seconds(SMALL_N, 1.5))
-            if small < 0.3 and seconds(4 * SMALL_N, LARGE_N_SECONDS) < 5 * small:
-                return None
+            middle = seconds(4 * SMALL_N, LARGE_N_SECONDS)
+            if small < 0.3 and middle < 5 * small:
+                return None, False
         allowed = min(max(QUICK_SECONDS, GROWTH * small), LARGE_N_SECONDS)
-        large = seconds(LARGE_N, allowed + 0.1)
-        return None if large < allowed else _growth_message(SMALL_N, small, LARGE_N, large)
+        if (large := seconds(LARGE_N, allowed + 0.1)) < allowed:
+            return None, False
+        return _growth_message(SMALL_N, small, LARGE_N, large), middle > 7 * small
 
-    if too_slow() and (message := too_slow()):  # a second try, in case the machine hiccuped
+    message, is_sure = verdict()
+    if message and not is_sure:  # a second try, in case the machine hiccuped
+        message, _ = verdict()
+    if message:
         raise Wrong(message, mistake="quadratic-search")
 
 

@@ -76,6 +76,7 @@ class DataSet(Table):
 class Code(Table):
     provided: tuple[str, ...] = ()
     preload: tuple[str, ...] = ()
+    warm_up: str = ""
     forbidden: tuple[str, ...] = ()
     allowed: tuple[str, ...] = ()
 

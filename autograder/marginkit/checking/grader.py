@@ -1,5 +1,6 @@
 """Grading one submission's code, task by task."""
 
+import dataclasses
 import traceback
 from collections.abc import Collection, Iterable
 from contextlib import closing
@@ -104,34 +105,29 @@ class Grading:
         checks = self.bench.suite[id]
         if self.bench.public_only:
             return self._run_checks(checks, ())
-        helpers = sorted(self.manifest.helpers(id))
-        known = [self._results[h] for h in helpers if h in self._results]
-        if self._passes_quickly(id):
-            best = self._run_checks([check for check in checks if check.required], ())
-            best.checks = checks
-        else:
-            # Another function may have damaged this worker, and that is not this one's fault.
-            self.session.close()
-            if any(helper.status == "timeout" for helper in known):
-                helped = self._run_checks(checks, self._broken_helpers(id))
-                if not helped.misses or not helped.stood_in:
-                    return helped  # no need to wait for the same endless loop again
-            best = self._run_checks(checks, ())
-        if not best.misses or not helpers:
-            return best
-        if broken := self._broken_helpers(id):
-            helped = self._run_checks(checks, broken)
-            best = helped if sum(helped.earned()) >= sum(best.earned()) else best
-        # A right helper may return a list or a plain tuple, where its caller counts on what the
-        # handout promises a function: arrays and records.
-        failed = [check for check in checks if check.name in best.misses and not check.required]
-        could_help = not best.time_outs() and self._used_helpers(id, set(helpers) - set(broken))
-        if could_help and len(self._run_checks(failed, helpers).misses) < len(failed):
-            helped = self._run_checks(checks, helpers)
-            best = helped if sum(helped.earned()) > sum(best.earned()) else best
-        return best
+        if not (miss := self._quick_run(id)):
+            attempt = self._run_checks([check for check in checks if check.required], ())
+            return dataclasses.replace(attempt, checks=checks)
 
-    def _passes_quickly(self, id: str) -> bool:
+        # A helper that passed can still trip its caller, by returning a list or a plain tuple where
+        # the handout promises every function arrays and records. So the last resort is all of them.
+        helpers, broken = sorted(self.manifest.helpers(id)), self._broken_helpers(id)
+        may_trip = miss.kind != "timeout" and self._used_helpers(id, set(helpers) - set(broken))
+        choices = [broken] * bool(broken) + [helpers] * bool(may_trip)
+        helped = []
+        for stand_ins in choices:
+            helped.append(self._run_checks(checks, stand_ins))
+            if not helped[-1].misses and helped[-1].stood_in:
+                return helped[-1]
+
+        # Another function may have damaged this worker, and that is not this one's fault.
+        self.session.close()
+        own = self._run_checks(checks, ())
+        # Among equals, show the run in which only the task's own mistake is left.
+        ranked = [*helped[: bool(broken)], own, *helped[bool(broken) :]] if own.misses else [own]
+        return max(ranked, key=lambda attempt: sum(attempt.earned()))
+
+    def _quick_run(self, id: str) -> Miss | None:
         """The usual case. It can only confirm a pass: any failure is judged again, call by call."""
         self.session.use_stand_ins({})
         limits = self.manifest.limits
@@ -139,10 +135,10 @@ class Grading:
         runner = Lookahead(self.session, self.bench.scripts.get(id, []), seconds)
         submission = Caller(runner, seconds, limits.task_seconds)
         for check in self.bench.suite[id]:
-            if not check.required and run_check(check, submission, self.bench.reference):
-                return False
+            if not check.required and (miss := run_check(check, submission, self.bench.reference)):
+                return miss
         self.bench.scripts[id] = runner.made
-        return True
+        return None
 
     def _broken_helpers(self, id: str) -> list[str]:
         """A helper that is not scored has no checks to vouch for the student's copy of it."""

@@ -1,5 +1,6 @@
 """A submission's code files, read on demand and found by the names that imports use."""
 
+import ast
 import sys
 from collections.abc import Mapping
 from functools import lru_cache
@@ -47,6 +48,11 @@ class Modules:
             except ValueError as reason:
                 self.notes.append(f"{path} could not be read: {reason}.")
         return self._outlines[path]
+
+    def statement(self, path: str, index: int) -> ast.stmt:
+        outline = self.outline(path)
+        assert outline
+        return outline.statements[index]
 
     def import_names(self, preferred: set[str]) -> dict[str, str]:
         """Each name that an import could use, with its file, or "" for a bare folder.

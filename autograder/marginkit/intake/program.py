@@ -13,6 +13,7 @@ from marginkit.assignment.manifest import Task
 from marginkit.intake.modules import Modules
 from marginkit.intake.slicing import Slice
 from marginkit.intake.statements import Body, Function, body_of
+from marginkit.intake.steps import Step, compile_step
 from marginkit.intake.work import Work
 
 MAX_NOTES = 30
@@ -26,7 +27,7 @@ class Unreadable(Exception):
 class Module(NamedTuple):
     text: str
     cells: list[tuple[int, int]]
-    kept: list[int]  # indices into statements.top_level
+    steps: list[Step]
     forwarded: list[str]  # task functions that are only stubs here, and written elsewhere
 
 
@@ -96,7 +97,8 @@ def read_program(
     for path, kept in needed.kept.items():
         source = modules.sources[path]
         stubs = [name for name in found if found[name] != path and _is_stub(modules, path, name)]
-        loaded[path] = Module(source.text, source.cells, sorted(kept), stubs)
+        steps = [compile_step(modules.statement(path, index), path) for index in sorted(kept)]
+        loaded[path] = Module(source.text, source.cells, steps, stubs)
         notes += source.notes
         notes += [
             f"Passed over the unfinished {name} at {source.place(line)}, for the one above it."

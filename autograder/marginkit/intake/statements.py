@@ -22,7 +22,7 @@ class Body(IntEnum):
     REAL = 4
 
 
-def top_level(tree: ast.Module) -> list[tuple[ast.stmt, bool]]:
+def _top_level(tree: ast.Module) -> list[tuple[ast.stmt, bool]]:
     """The statements in order, one name to an import, each with whether `__main__` guards it."""
     statements: list[tuple[ast.stmt, bool]] = []
     for outer in tree.body:
@@ -145,7 +145,7 @@ class Outline:
     """One module's statements, indexed by the names that they give a value to."""
 
     def __init__(self, tree: ast.Module) -> None:
-        listed = top_level(tree)
+        listed = _top_level(tree)
         self.statements = [node for node, _ in listed]
         self.stars = [i for i, (node, _) in enumerate(listed) if "*" in binds(node)]
         self._needs: dict[int, Needs] = {}

@@ -10,7 +10,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from py_landlock import AccessFs, Landlock, LandlockError, get_abi_version
+from py_landlock import (
+    AccessFs,
+    LandlockError,
+    PathBeneathAttr,
+    RulesetAttr,
+    RulesetFd,
+    add_rule,
+    create_ruleset,
+    get_abi_version,
+    restrict_self,
+)
+from py_landlock.abi import get_supported_fs
+from py_landlock.prctl import set_no_new_privs
 
 from marginkit.sandbox.policy import Policy
 
@@ -34,21 +46,30 @@ SYSCALLS = """read write readv writev pread64 pwrite64 lseek close close_range d
 _CLONE_THREAD = 0x10000
 _HARMLESS_FCNTL = (0, 1, 2, 3, 1030)  # duplicate, and get or set flags; F_SETOWN could signal
 _READ = AccessFs.READ_FILE | AccessFs.READ_DIR
+_WRITE = AccessFs.WRITE_FILE | AccessFs.TRUNCATE | AccessFs.REFER
+_WRITE |= AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
+_ON_FILES = AccessFs.READ_FILE | AccessFs.WRITE_FILE
+
+Rule = tuple[Path, AccessFs]
 
 
 class Confiner:
     """Does the slow preparation once, in the process that workers are forked from."""
 
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, scratch_parent: Path) -> None:
         self.policy = policy
         self.unavailable: list[str] = []  # why a mechanism cannot be used
-        self._rules: list[tuple[Path, AccessFs]] = []
+        self._shared_layer: RulesetFd | None = None
         self._filter: Any = None
+        prefixes = [f"{prefix}/lib" for prefix in (sys.prefix, sys.base_prefix)]
+        paths = {Path(path).resolve() for path in [*SYSTEM_PATHS, *prefixes, *sys.path]}
+        self._libraries = [path for path in paths if path.exists()]
         if policy.confinement == "off":
             return
         try:
-            get_abi_version()
-            self._rules = list(_read_rules([Path(path).resolve() for path in policy.private]))
+            private = [Path(path).resolve() for path in policy.private]
+            rules = [rule for root in self._libraries for rule in _around(root, private)]
+            self._shared_layer = _ruleset([*rules, *_own_rules(Path("/proc"), scratch_parent)])
         except LandlockError as error:
             self.unavailable.append(f"Landlock: {error}")
         try:
@@ -71,8 +92,17 @@ class Confiner:
             with suppress(ValueError):  # a lower limit is already in force
                 resource.setrlimit(kind, (limit, limit))
         active.append("resource limits")
-        if self._rules:
-            self._restrict_files(scratch)
+        if self._shared_layer is not None:
+            # Access needs the consent of both layers. The first, built once, hides what is private
+            # among the libraries. The second hides other workers' folders and processes.
+            rules = [(path, _READ) for path in self._libraries]
+            set_no_new_privs()
+            for layer in (
+                self._shared_layer,
+                _ruleset([*rules, *_own_rules(Path("/proc/self"), scratch)]),
+            ):
+                restrict_self(layer, None)
+                os.close(layer)
             active.append("landlock")
         if self.policy.user:
             _become(self.policy.user, scratch)
@@ -85,30 +115,35 @@ class Confiner:
                 self.unavailable.append(f"seccomp: {error}")
         return active
 
-    def _restrict_files(self, scratch: Path) -> None:
-        rules = Landlock(strict=False)
-        for path, access in self._rules:
-            rules.add_path_rule(path, access=access)
-        rules.add_path_rule("/dev/null", access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
-        rules.allow_read("/proc/self").allow_read_write(scratch).apply()
+
+def _around(path: Path, private: list[Path]) -> Iterator[Rule]:
+    """Landlock can only allow, so hide a path by allowing its siblings at each level."""
+    if path in private:
+        return
+    if not any(hidden.is_relative_to(path) for hidden in private):
+        yield path, _READ
+        return
+    yield path, AccessFs.READ_DIR  # imports list their folder
+    for child in path.iterdir():
+        if not child.is_symlink():
+            yield from _around(child, private)
 
 
-def _read_rules(private: list[Path]) -> Iterator[tuple[Path, AccessFs]]:
-    def around(path: Path) -> Iterator[tuple[Path, AccessFs]]:
-        """Landlock can only allow, so hide a path by allowing its siblings at each level."""
-        if path in private or not path.exists():
-            return
-        if any(hidden.is_relative_to(path) for hidden in private):
-            yield path, AccessFs.READ_DIR  # imports list their folder
-            for child in path.iterdir():
-                if not child.is_symlink() and child.suffix != ".dist-info":
-                    yield from around(child)
-        else:
-            yield path, _READ if path.is_dir() else AccessFs.READ_FILE
+def _own_rules(process: Path, scratch: Path) -> list[Rule]:
+    return [(process, _READ), (scratch, _READ | _WRITE), (Path(os.devnull), _READ | _WRITE)]
 
-    prefixes = [f"{prefix}/lib" for prefix in (sys.prefix, sys.base_prefix)]
-    for root in {Path(path).resolve() for path in [*SYSTEM_PATHS, *prefixes, *sys.path]}:
-        yield from around(root)
+
+def _ruleset(rules: list[Rule]) -> RulesetFd:
+    """Refuses all file access that this kernel can restrict, except what the rules allow."""
+    supported = get_supported_fs(get_abi_version())
+    ruleset = create_ruleset(RulesetAttr(handled_access_fs=supported))
+    for path, access in rules:
+        allowed = access & supported if path.is_dir() else access & _ON_FILES
+        with suppress(FileNotFoundError, PermissionError):
+            descriptor = os.open(path, os.O_PATH)
+            add_rule(ruleset, PathBeneathAttr(allowed_access=allowed, parent_fd=descriptor))
+            os.close(descriptor)
+    return ruleset
 
 
 def _syscall_filter() -> Any:

@@ -38,6 +38,7 @@ def prepare(policy: Policy, notes: list[str]) -> None:
     for name in policy.preload:
         with suppress(ImportError):  # whoever needs it will be told
             importlib.import_module(name)
+    exec(policy.warm_up, {})
     np.ones((64, 64)) @ np.ones((64, 64))  # BLAS takes its buffers now, outside the memory limit
     _Ban(policy.forbidden, policy.allowed).install()
     _restore_numpy_names(notes)

@@ -1,12 +1,10 @@
 """Turning a program's kept statements into live modules."""
 
-import __future__
-
-import ast
 import importlib.abc
 import importlib.machinery
 import inspect
 import linecache
+import marshal
 import sys
 import traceback
 from collections.abc import Callable, Collection, Sequence
@@ -17,7 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from marginkit.intake.sources import place
-from marginkit.intake.statements import Function, Import, binds, top_level
+from marginkit.intake.steps import Step
 
 
 class Unwritten(NotImplementedError):
@@ -28,7 +26,7 @@ class Unwritten(NotImplementedError):
 class Plan:
     """The part of a Program that a worker needs, as plain data."""
 
-    modules: dict[str, Sequence[Any]]  # path: (text, cells, kept, forwarded)
+    modules: dict[str, Sequence[Any]]  # path: (text, cells, steps, forwarded)
     import_names: dict[str, str]
     homes: dict[str, str]  # function: path, or "" where nobody has written it
     libraries: list[str]
@@ -136,37 +134,33 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return self._forwarder(name, None)
 
     def _run(self, path: str, namespace: dict[str, Any]) -> None:
-        text, _, kept, forwarded = self.plan.modules[path]
+        text, _, steps, forwarded = self.plan.modules[path]
         linecache.cache[path] = (len(text), None, [f"{x}\n" for x in text.split("\n")], path)
-        statements = top_level(ast.parse(text))
         replaced = {*forwarded, *self.plan.stand_ins}
         unwritten = [name for name, home in self.plan.homes.items() if not home]
         namespace.update({name: self._forwarder(name, None) for name in unwritten})
         defined: dict[str, Any] = {}
-        for index in kept:
-            node = statements[index][0]
-            self._run_statement(path, node, namespace)
-            names = set(binds(node))
-            for name in names & replaced:
+        for step in map(Step._make, steps):
+            self._run_step(path, step, namespace)
+            for name in replaced.intersection(step.binds):
                 if not any(namespace.get(name) is known for known in self._forwarders):
                     namespace[name] = self._forwarder(name, namespace.get(name))
-            if "*" in names:
+            if "*" in step.binds:
                 namespace.update(defined)  # a later star import must not hide the student's own
-            elif not isinstance(node, Import):
-                defined.update({name: namespace[name] for name in names & namespace.keys()})
+            elif not step.is_import:
+                defined.update({name: namespace[name] for name in namespace.keys() & step.binds})
 
-    def _run_statement(self, path: str, node: ast.stmt, namespace: dict[str, Any]) -> None:
-        step = self.place(path, node.lineno)
-        if step in self.plan.skipped:
-            self.notes.append(f"{step} was skipped: it ran too long, or ended the process.")
+    def _run_step(self, path: str, step: Step, namespace: dict[str, Any]) -> None:
+        where = self.place(path, step.line)
+        if where in self.plan.skipped:
+            self.notes.append(f"{where} was skipped: it ran too long, or ended the process.")
             return
-        if not _is_inert(node) and path not in self.plan.provided:
-            self._announce(step, False)
+        if step.is_risky and path not in self.plan.provided:
+            self._announce(where, False)
         try:
-            flags = __future__.annotations.compiler_flag
-            exec(compile(ast.Module([node], []), path, "exec", flags), namespace)
+            exec(marshal.loads(step.code), namespace)
         except BaseException as error:
-            self.notes.append(f"{step} could not be run: {describe(error)}")
+            self.notes.append(f"{where} could not be run: {describe(error)}")
 
     def _forwarder(self, name: str, original: Any) -> Callable[..., Any]:
         def forward(*args: Any, **kwargs: Any) -> Any:
@@ -180,13 +174,6 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
         self._forwarders.append(forward)
         return forward
-
-
-def _is_inert(node: ast.stmt) -> bool:
-    if isinstance(node, Function):
-        defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
-        return not node.decorator_list and all(isinstance(d, ast.Constant) for d in defaults)
-    return isinstance(node, Import)  # libraries were imported first, and modules announce their own
 
 
 def records_in(module: ModuleType) -> dict[str, Any]:

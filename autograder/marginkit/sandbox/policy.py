@@ -19,6 +19,7 @@ class Policy:
     memory_mb: int = 512
     disk_mb: int = 64
     preload: Sequence[str] = ()
+    warm_up: str = ""
     forbidden: Sequence[str] = ()
     allowed: Sequence[str] = ()
     private: Sequence[str] = ()  # unreadable, even inside a library folder
@@ -37,6 +38,7 @@ def policy_for(
         limits.memory_mb,
         limits.disk_mb,
         code.preload,
+        code.warm_up,
         code.forbidden,
         code.allowed,
         tuple(str(path.resolve()) for path in hidden if path.exists()),

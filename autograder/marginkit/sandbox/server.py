@@ -39,7 +39,9 @@ class _ForkServer:
     def __init__(self, policy: Policy, repairs: list[str]) -> None:
         from marginkit.sandbox.confine import Confiner  # Linux only
 
-        self.confiner = Confiner(policy)
+        self.home = tempfile.mkdtemp(prefix="marginkit-")
+        Path(self.home).chmod(0o711 if policy.user else 0o700)
+        self.confiner = Confiner(policy, Path(self.home))
         self.repairs = repairs
         self.scratch: dict[int, str] = {}
 
@@ -51,15 +53,18 @@ class _ForkServer:
                 request, descriptors, _, _ = socket.recv_fds(control, 64, 1)
                 if not request:
                     break
-                reply = self._fork(descriptors[0]) if descriptors else self._reap(int(request))
+                reply = (
+                    self._fork(control, descriptors[0]) if descriptors else self._reap(int(request))
+                )
                 control.send(json.dumps(reply).encode())
         finally:
             for pid in list(self.scratch):
                 self._reap(pid)
+            shutil.rmtree(self.home, ignore_errors=True)
             os._exit(0)
 
-    def _fork(self, descriptor: int) -> tuple[int, str]:
-        scratch = tempfile.mkdtemp(prefix="marginkit-")
+    def _fork(self, control: socket.socket, descriptor: int) -> tuple[int, str]:
+        scratch = tempfile.mkdtemp(dir=self.home)
         if pid := os.fork():
             os.close(descriptor)
             self.scratch[pid] = scratch
@@ -68,8 +73,7 @@ class _ForkServer:
             os.setsid()
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
             os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-            os.closerange(3, descriptor)
-            os.closerange(descriptor + 1, 1024)
+            control.close()
             os.chdir(scratch)
             os.environ.update(HOME=scratch, TMPDIR=scratch, MPLCONFIGDIR=scratch)
             tempfile.tempdir = scratch

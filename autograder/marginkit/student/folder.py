@@ -75,5 +75,5 @@ def open_station(assignment: Assignment, work: Work | None, tasks: list[str] | N
             used = []
         known = {library.partition(".")[0] for library in policy.preload}
         preload = [library for library in used if library.partition(".")[0] in known]
-        policy = dataclasses.replace(policy, preload=preload)
+        policy = dataclasses.replace(policy, preload=preload, warm_up="")
     return Station(assignment, policy, public_only=True)
