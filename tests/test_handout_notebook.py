@@ -1,6 +1,7 @@
 """The notebook runs on the reference, and prints the numbers that are marked right."""
 
 import re
+import shutil
 
 import nbformat
 import numpy as np
@@ -9,15 +10,16 @@ from nbclient import NotebookClient
 from marginkit.assignment.layout import open_assignment
 from marginkit.authoring.copying import copy_assignment
 from marginkit.authoring.handout import student_files
-from marginkit.authoring.release import handout_files
 from marginkit.checking.answer_key import answer_key
 from samples import SOLUTIONS, write
-from support import ROOT
+from support import ROOT, marginkit
 
 
 def solved_handout(assignment, folder):
     """A student's folder with every task done, and with fewer random runs to save time."""
-    write(folder, handout_files(assignment) | SOLUTIONS)
+    marginkit("release", "--assignment", assignment.root, "-o", folder)
+    shutil.unpack_archive(folder / "handout.zip", folder)
+    write(folder, SOLUTIONS)
     with (folder / "reports" / "settings.py").open("a", encoding="utf-8") as file:
         file.write("RUNS = 5\n")
 

@@ -96,6 +96,7 @@ def results(folder):
             "math",
             edit("boosting.py", "range(rounds)", "range(rounds - 1)"),
         ),
+        "one-polarity": edit("stumps.py", "in (1, -1)", "in (1,)"),
         "splits-ties": plus("stumps.py", SPLITS_TIES),
         "public-only": plus(
             "boosting.py",
@@ -163,6 +164,7 @@ def test_the_feedback_page_teaches(results, folder, browser):
     page = browser.new_page()
     page.goto((folder / "out/feedback/splits-ties.html").as_uri())
     assert "between two equal values" in page.inner_text("body")
+    page.goto((folder / "out/feedback/one-polarity.html").as_uri())
     assert page.locator("svg").count()
 
 
