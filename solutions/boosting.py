@@ -24,8 +24,11 @@ def reweight(w: Array, alpha: float, y: Array, predictions: Array) -> Array:
 
     w, y, predictions and the result are all (n,). Leave w itself as it is.
     """
-    unscaled: Array = w * np.exp(-alpha * y * predictions)
-    return unscaled / float(unscaled.sum())
+    # y * predictions is +1 on a right row and -1 on a wrong one, so there are only two factors.
+    factors = np.exp([-alpha, alpha])
+    updated: Array = w * factors.take(y != predictions)
+    updated /= updated.sum()
+    return updated
 
 
 def adaboost(X: Array, y: Array, rounds: int) -> Ensemble:
@@ -36,6 +39,7 @@ def adaboost(X: Array, y: Array, rounds: int) -> Ensemble:
     error 1/2, kept or not (both within 1e-12).
     """
     X = np.asfortranarray(X)  # a stump reads one column, so store each column in one piece
+    y = y.astype(float)  # like the predictions, so that no round has to convert it
     sweep = Sweep(X, y)  # only the weights change between rounds, so one sort serves them all
     w = np.full(len(y), 1 / len(y))
     stumps, alphas = [], []

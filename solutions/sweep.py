@@ -17,21 +17,30 @@ class Sweep:
 
     def __init__(self, X: Array, y: Array) -> None:
         n, d = X.shape
-        columns = [np.unique(column, return_inverse=True) for column in X.T]
-        width = 1 + max(len(values) for values, _ in columns)
+        orders = np.argsort(X.T)  # (d, n): the rows in order of each feature
 
-        # thresholds[j, k] is the k-th smallest distinct value of feature j, and infinity past the
-        # last. Equal values share one threshold, so that no stump can part them.
+        # Equal values form one run and share one threshold, so that no stump can part them.
+        runs = []
+        for column, order in zip(X.T, orders, strict=True):
+            values = column.take(order)
+            is_first = np.concatenate([[True], values[1:] > values[:-1]])
+            runs.append((values[is_first], np.flatnonzero(is_first)))
+        width = 1 + max(len(values) for values, _ in runs)
+
+        # thresholds[j, k] is the k-th smallest value of feature j, or infinity past the last, and
+        # rows_below[j, k] is the number of rows below it.
         self.thresholds = np.full((d, width), np.inf)
-        passed_at = np.empty((d, n), dtype=np.int32)
-        for j, (values, ranks) in enumerate(columns):
+        rows_below = np.full((d, width), n)
+        for j, (values, starts) in enumerate(runs):
             self.thresholds[j, : len(values)] = values
-            passed_at[j] = j * width + ranks + 1
+            rows_below[j, : len(values)] = starts
 
-        # One matrix row for each threshold, holding the labels of the data rows that it passes.
-        data_rows = np.tile(np.arange(n, dtype=np.int32), d)
-        labels = np.tile(y.astype(float), d)
-        self.passed_labels = csr_array((labels, (passed_at.ravel(), data_rows)), (d * width, n))
+        # A sparse matrix with a line for each threshold. It holds the labels of the rows that lie
+        # between that threshold and the one before: a slice of the sorted rows.
+        slice_ends = np.append(0, rows_below + n * np.arange(d)[:, np.newaxis])
+        rows = orders.ravel()
+        layout = y.astype(float).take(rows), rows.astype(np.int32), slice_ends.astype(np.int32)
+        self.passed_labels = csr_array(layout, shape=(d * width, n))
 
     def best_stump(self, w: Array) -> Stump:
         """Return a stump of least weighted error under the weights w, (n,)."""

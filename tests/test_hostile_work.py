@@ -47,6 +47,17 @@ FAULTS = {
     "memory": ("hoard = []\nwhile True: hoard.append(np.empty(10**7))", "crashed"),
     "disk": ("for i in range(10**6): open(f'f{i}', 'wb').write(bytes(2**22))", "crashed"),
     "deep-folders": ("import os\nwhile True: os.mkdir('d'); os.chdir('d')", "crashed"),
+    "hidden-disk": (
+        "import tempfile\nheld = []\n"
+        "while True: held.append(tempfile.TemporaryFile()); held[-1].write(bytes(2**25))",
+        "crashed",
+    ),
+    "empty-bomb": ("return [np.empty((10000, 0))] * 1000", "crashed"),
+    "string-bomb": ("return ['x' * 10**6] + [''] * 10**5", "crashed"),
+    "forged-object": (
+        "import sys; return sys.modules['marginkit.sandbox.wire'].Opaque('\\ud800')",
+        "failed",
+    ),
     "huge-reply": ("return np.zeros(10**7)", "crashed"),
     "malformed-reply": (PIPE + "pipe.send(bytes([4, 0, 0, 0, 0, 0, 0, 0]) + b'junk')", "crashed"),
     "processes": ("import os\nwhile True: os.fork()", "failed"),
@@ -149,6 +160,15 @@ def results(folder, targets):
         "exiting-constant": plus(
             "boosting.py", "import os\nTWO = os._exit(1)\ndef posterior(s): return expit(TWO * s)"
         ),
+        "spinning-thread": plus(
+            "kernel_svm.py",
+            """
+            import threading
+            def spin():
+                while True: pass
+            def gamma_sweep(*args): threading.Thread(target=spin).start()
+            """,
+        ),
         "hanging-helper": plus("boosting.py", "def stump_weight(error):\n    while True: pass"),
         "abuses-stand-in": plus(
             "cross_validation.py",
@@ -175,6 +195,7 @@ def test_a_time_out_says_where(results):
 def test_faults_in_loading_helpers_and_stand_ins(results):
     assert results["hanging-constant"]["lost"] == {"4.6": "failed"}
     assert results["exiting-constant"]["lost"] == {"4.6": "failed"}
+    assert results["spinning-thread"]["lost"].keys() == {"1.4"}
     assert results["hanging-helper"]["lost"] == {"4.1": "timeout"}
     assert results["abuses-stand-in"]["lost"].keys() == {"2.3", "2.5"}
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from checks.public.results import expect, indices, items, numbers
+from checks.public.results import expect, indices, items, numbers, rows_of
 from checks.public.tolerances import CLOSE
 from marginkit.checking.api import Functions, Wrong, assume
 from records import Array
@@ -30,10 +30,7 @@ def best_pair(value: Any, rates: Array) -> None:
 def selected_pair(submission: Functions, X: Array, y: Array, q: int, seed: int) -> tuple[int, int]:
     """Which rows came back. The rows of X must be distinct."""
     result = submission.fit_selected_linear(X, y, q, np.random.default_rng(seed))
-    gaps = np.abs(numbers(result, (2, X.shape[1]))[:, np.newaxis] - X).max(axis=2)
-    if not gaps.min(axis=1).max() <= CLOSE * (1 + np.abs(X).max()):
-        raise Wrong("Both prototypes should be rows of X.", symptom="not rows")
-    first, second = gaps.argmin(axis=1).tolist()
+    first, second = rows_of(X, numbers(result, (2, X.shape[1])), "Each prototype").tolist()
     if (y[first], y[second]) != (1, -1):
         raise Wrong(
             f"The classes should be +1 then -1, but are {y[first]:+.0f} then {y[second]:+.0f}.",

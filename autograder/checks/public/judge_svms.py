@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from checks.public.results import expect, expect_between, indices, items, number, numbers
+from checks.public.results import expect, expect_between, indices, items, number, numbers, rows_of
 from checks.public.tolerances import CLOSE, TRAINED_SCORE
 from marginkit.checking.api import Functions, Wrong
 from records import Array, Svm
@@ -25,10 +25,8 @@ def trained_svm(
     """Two SVMs are the same if they score alike, whatever order their support vectors are in."""
     model = read_svm(value, X.shape[1])
     expect(model.gamma, gamma, "Svm.gamma")
-    gaps = np.abs(model.support_vectors[:, np.newaxis] - X).max(axis=2)
-    if not (gaps.min(axis=1) <= CLOSE * (1 + np.abs(X).max())).all():
-        raise Wrong("Each support vector should be one of the rows of X.")
-    by_row = np.bincount(gaps.argmin(axis=1), model.coefficients, len(X))
+    rows = rows_of(X, model.support_vectors, "Each support vector")
+    by_row = np.bincount(rows, model.coefficients, len(X))
     probes = np.vstack([X, X + 0.5])
     scores = reference.rbf_kernel(probes, X, gamma) @ by_row + model.bias
     right = reference.train_svm(X, y, C, gamma)

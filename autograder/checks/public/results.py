@@ -38,6 +38,14 @@ def indices(value: Any, n: int, what: str) -> Array:
     return rows.astype(int)
 
 
+def rows_of(X: Array, vectors: Array, what: str) -> Array:
+    """Which row of X each vector is."""
+    gaps = np.abs(vectors[:, np.newaxis] - X).sum(axis=2)
+    if not gaps.min(axis=1).max(initial=0) <= X.shape[1] * CLOSE * (1 + np.abs(X).max()):
+        raise Wrong(f"{what} should be one of the rows of X.", symptom="not rows")
+    return np.asarray(gaps.argmin(axis=1))
+
+
 def items(value: Any, what: str, count: int | None = None) -> list[Any]:
     """The parts of a tuple, a record or a list. `what` describes the whole."""
     is_sequence = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim)

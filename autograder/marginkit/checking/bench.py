@@ -6,7 +6,7 @@ from typing import Any
 from marginkit.assignment.layout import Assignment
 from marginkit.checking import catalogue
 from marginkit.checking.callers import REFERENCE_SECONDS, Caller, Reference, ReferenceFailed
-from marginkit.checking.diagnosis import Known, fingerprint
+from marginkit.checking.diagnosis import Known, observe
 from marginkit.checking.lookahead import Script
 from marginkit.checking.suite import Check, collect
 from marginkit.checking.verdicts import explain, run_check
@@ -71,7 +71,7 @@ class Bench:
         if self._solutions and check.name not in self._vouched:
             solutions = Caller(self._solutions, REFERENCE_SECONDS)
             if miss := run_check(check, solutions, self.reference):
-                why = explain(miss, solutions, self.assignment.manifest).message
+                why = explain(miss, self._solutions.program, self.assignment.manifest).message
                 raise ReferenceFailed(
                     f"The reference solution fails {check.name}: {why} [{miss.error!r:.300}] "
                     "Run `marginkit verify`."
@@ -83,14 +83,14 @@ class Bench:
         if task not in self._known and self._solutions:
             if self._mistakes is None:
                 self._mistakes = catalogue.read_catalogue(self.assignment, "mistake")
-            right = fingerprint(self.suite[task], self._solutions, self.reference)
+            right = observe(self.suite[task], self._solutions, self.reference)
             known = [Known("", "", right)]
             with closing(self.session(self._solutions.program)) as session:
                 for mistake in (m for m in self._mistakes if m.task == task):
                     work = catalogue.as_work([mistake], self.assignment)
                     session.program = read_program(work, self.assignment)
                     session.reload()
-                    seen = fingerprint(self.suite[task], session, self.reference)
+                    seen = observe(self.suite[task], session, self.reference)
                     known.append(Known(mistake.id, mistake.hint, seen))
             self._known[task] = known
         return self._known.get(task, [])

@@ -19,7 +19,6 @@ class Runner(Protocol):
 
     program: Program
     prints: str
-    cpu_seconds: float
 
     @property
     def seconds_spent(self) -> float: ...
@@ -27,6 +26,8 @@ class Runner(Protocol):
     def call(
         self, function: str, args: Sequence[Any], kwargs: Mapping[str, Any], seconds: float
     ) -> Any: ...
+
+    def timed(self, function: str, args: Sequence[Any], seconds: float) -> tuple[Any, float]: ...
 
 
 class Caller:
@@ -43,23 +44,25 @@ class Caller:
     def __getattr__(self, function: str) -> Callable[..., Any]:
         if function not in self.runner.program.functions:
             raise AttributeError(f"{function} is not the function of any task")
-        return partial(self._call, function, None)
+        return partial(self._call, function)
 
     def timed(self, function: str, *args: Any, limit: float) -> tuple[Any, float]:
-        return self._call(function, limit, *args), self.runner.cpu_seconds
+        """It has a limit of its own, and does not draw on the budget."""
+        self.last_call, self.last_result = (function, args), None
+        self.last_result, seconds = self.runner.timed(function, args, limit)
+        return self.last_result, seconds
 
-    def _call(self, function: str, limit: float | None, /, *args: Any, **kwargs: Any) -> Any:
+    def _call(self, function: str, /, *args: Any, **kwargs: Any) -> Any:
         self.last_call, self.last_result = (function, args), None
         if self._spent > self._budget:
             message = f"{function} used up the {self._budget:.3g} s that all its checks may take."
             raise CallFailed("timeout", message)
         before = self.runner.seconds_spent
         try:
-            self.last_result = self.runner.call(function, args, kwargs, limit or self.call_seconds)
+            self.last_result = self.runner.call(function, args, kwargs, self.call_seconds)
             return self.last_result
         finally:
-            if limit is None:
-                self._spent += self.runner.seconds_spent - before
+            self._spent += self.runner.seconds_spent - before
 
 
 class ReferenceFailed(Exception):

@@ -29,6 +29,7 @@ from marginkit.intake.work import Work
 from marginkit.sandbox.policy import Confinement, policy_for
 
 CONNECT_SECONDS = 30
+MUST_MATCH = ("numpy-", "scipy-", "scikit_learn-")
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def open_cluster(
     except ImportError:
         raise UserError("--scheduler needs Dask. Install marginkit's `cluster` extra.") from None
     files, run = grading_files(assignment), uuid.uuid4().hex
-    order = Order(run, assignment.manifest, files, fingerprint(assignment), confinement)
+    order = Order(run, assignment.manifest, files, fingerprint(assignment, MUST_MATCH), confinement)
     dask: Any = distributed
     with dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
         try:
@@ -119,7 +120,7 @@ def _open_station(order: Order, root: Path) -> Station:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(content)
     assignment = Assignment(root, order.manifest)
-    if fingerprint(assignment) != order.fingerprint:
+    if fingerprint(assignment, MUST_MATCH) != order.fingerprint:
         raise UserError(
             "A Dask worker has other versions of Python, marginkit or its libraries than this "
             "machine, and could give other grades. Install the same ones on both."

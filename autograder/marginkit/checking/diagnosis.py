@@ -1,9 +1,10 @@
 """Naming the known mistake that a failed function behaves like.
 
-A fingerprint is what the function returns on each public case that it fails or, where a check gives
+Its behaviour is what the function returns on each public case that it fails or, where a check gives
 one, its first symptom. Cases that it passes all look alike, so right choices never matter.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,10 +24,10 @@ class Known(NamedTuple):
 
     id: str
     hint: str
-    fingerprint: list[Any]
+    behaviour: list[Any]
 
 
-def fingerprint(checks: list[Check], runner: Runner, reference: Functions) -> list[Any]:
+def observe(checks: list[Check], runner: Runner, reference: Functions) -> list[Any]:
     submission = Caller(runner, PROBE_SECONDS)
     seen: list[Any] = []
     for check in (check for check in checks if check.public and not check.required):
@@ -52,7 +53,7 @@ def diagnose(observed: list[Any], known: list[Known], named: str | None) -> Know
     """The one mistake that fits, if there is exactly one. A failed check may have `named` one."""
     if all(isinstance(seen, str) and seen.startswith(_FAULT) for seen in observed):
         return None  # any code that always raises would look the same
-    fits = {mistake.id: mistake for mistake in known if _same(observed, mistake.fingerprint)}
+    fits = {mistake.id: mistake for mistake in known if _same(observed, mistake.behaviour)}
     if "" in fits:
         return next((mistake for mistake in known if mistake.id == named), None)
     return fits.popitem()[1] if len(fits) == 1 else None
@@ -65,7 +66,11 @@ def _plain(value: Any, depth: int = 0) -> Any:
     try:
         numbers = np.asarray(value)
         if numbers.dtype.kind in "biuf":
-            return numbers.astype(float).squeeze().tolist() if numbers.size < 10_000 else "large"
+            return (
+                numbers.astype(float).squeeze().tolist()
+                if math.prod(filter(None, numbers.shape)) < 10_000
+                else "large"
+            )
     except ValueError:
         pass  # ragged
     if isinstance(value, list | tuple) and depth < 5:

@@ -1,12 +1,11 @@
 """Everything besides the submission that a code result depends on."""
 
 import hashlib
-import importlib.metadata
 import sys
+from pathlib import Path
 
 from marginkit.assignment.layout import ENGINE, Assignment
-
-GRADING_LIBRARIES = ("numpy", "scipy", "scikit-learn", "pytest")
+from marginkit.sandbox.policy import library_paths
 
 
 def grading_files(assignment: Assignment) -> dict[str, bytes]:
@@ -20,13 +19,18 @@ def grading_files(assignment: Assignment) -> dict[str, bytes]:
     }
 
 
-def fingerprint(assignment: Assignment) -> str:
-    """Changes whenever the same submission could get a different code result."""
+def fingerprint(assignment: Assignment, libraries: tuple[str, ...] = ("",)) -> str:
+    """Changes whenever the same submission could get a different code result.
+
+    `libraries` are the starts of the names of those that count. By default all do, as a student
+    may import any.
+    """
+    installed = [path.name for entry in library_paths() for path in Path(entry).glob("*-info")]
     steps = [ENGINE / step for step in ("intake", "sandbox", "checking")]
     parts = [
         assignment.manifest.model_dump_json(include={"code", "limits", "tasks"}),
         sys.version_info[:2],
-        [importlib.metadata.version(name) for name in GRADING_LIBRARIES],
+        sorted(name for name in installed if name.startswith(libraries)),
         grading_files(assignment),
         [path.read_bytes() for step in steps for path in sorted(step.glob("*.py"))],
     ]

@@ -11,15 +11,13 @@ from typing import Any
 
 from marginkit.sandbox.session import Session, call_request
 
-Script = list[bytes | None]  # None for a call that is timed or passes a function
+Script = list[bytes | None]  # None for a call that passes a function
 
 
 class Lookahead:
     prints = ""
-    cpu_seconds = 0.0
 
-    def __init__(self, session: Session, script: Script, seconds: float) -> None:
-        self._seconds = seconds
+    def __init__(self, session: Session, script: Script) -> None:
         self.program = session.program
         self.made: Script = []
         self._session, self._script = session, script
@@ -29,14 +27,16 @@ class Lookahead:
     def seconds_spent(self) -> float:
         return self._session.seconds_spent
 
+    def timed(self, function: str, args: Sequence[Any], seconds: float) -> tuple[Any, float]:
+        return self._session.timed(function, args, seconds)
+
     def call(
         self, function: str, args: Sequence[Any], kwargs: Mapping[str, Any], seconds: float
     ) -> Any:
         handles: list[Callable[..., Any]] = []
         request = call_request(function, args, kwargs, False, handles)
         position = len(self.made)
-        is_timed = seconds != self._seconds
-        self.made.append(None if handles or is_timed else request)
+        self.made.append(None if handles else request)
         if not self._ready and self._script[position : position + 1] == [request]:
             ahead = list(filter(None, itertools.takewhile(bool, self._script[position:])))
             replies = self._session.call_many(function, ahead, seconds)
@@ -44,6 +44,4 @@ class Lookahead:
         if self._ready and self._ready[0][0] == request:
             return self._session.unpack(function, args, self._ready.popleft()[1])
         self._ready.clear()
-        result = self._session.call(function, args, kwargs, seconds)
-        self.cpu_seconds = self._session.cpu_seconds
-        return result
+        return self._session.call(function, args, kwargs, seconds)

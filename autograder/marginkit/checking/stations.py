@@ -52,11 +52,12 @@ class Station:
 @contextmanager
 def open_pool(assignment: Assignment, policy: Policy, jobs: int) -> Iterator[tuple[Executor, Job]]:
     # Spawned, since forking a process that has threads, as a progress bar does, can deadlock.
+    others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _end_with_parent)
     try:
         yield pool, partial(_grade_in_pool, assignment.root, policy)
     except BaseException:
-        for child in multiprocessing.active_children():
+        for child in set(multiprocessing.active_children()) - others:
             child.terminate()
         raise
     finally:

@@ -15,6 +15,7 @@ from marginkit.checking.callers import Caller, NotRecorded, ReferenceFailed
 from marginkit.checking.results import Failure
 from marginkit.checking.suite import Check
 from marginkit.errors import UserError
+from marginkit.intake.program import Program
 from marginkit.sandbox.faults import CallFailed
 
 SHRINK_TRIES = 300
@@ -92,7 +93,7 @@ def shrink(check: Check, miss: Miss, submission: Caller, reference: Functions) -
     return miss
 
 
-def explain(miss: Miss, submission: Caller, manifest: Manifest) -> Failure:
+def explain(miss: Miss, program: Program, manifest: Manifest) -> Failure:
     failure = Failure(message="", prints=miss.prints)
     match miss.error:
         case CallFailed() as fault:
@@ -110,7 +111,7 @@ def explain(miss: Miss, submission: Caller, manifest: Manifest) -> Failure:
             failure.actual = display.show(miss.result)
     if miss.call:
         function, args = miss.call
-        names = submission.runner.program.functions[function].parameters
+        names = program.functions[function].parameters
         names = [*names, *(f"argument {i + 1}" for i in range(len(names), len(args)))]
         failure.inputs = {name: display.show(arg) for name, arg in zip(names, args, strict=False)}
         failure.reproduce = display.line_to_paste(manifest, function, args)

@@ -26,7 +26,7 @@ def perform(
         for index, snapshot in enumerate(before):
             if snapshot != _snapshot(args[index]):
                 return "changed", index
-        return "value", wire.encode(value), wire.generators(args)
+        return "value", wire.encode(value), wire.rng_states(args)
     except BaseException as error:
         return "error", *_explain(loader, error, name)
 

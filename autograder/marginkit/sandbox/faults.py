@@ -29,9 +29,11 @@ def result_of(
     """The value in a worker's reply. Nothing in the reply is trusted to have the right form."""
     match reply:
         case ["value", bytes(value), list(used)]:
-            wire.advance(args, used)
             with suppress(wire.Malformed):
-                return wire.decode(value, records)
+                wire.advance(args, used)
+                result = wire.decode(value, records)
+                wire.refuse_bombs(result)
+                return result
         case ["error", str(kind), str(text), str(traceback)]:
             raise _from_error(function, kind, safe_text(text), safe_text(traceback))
         case ["changed", int(index)]:

@@ -9,11 +9,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
 from marginkit.assignment.layout import ENGINE
+from marginkit.errors import UserError
 from marginkit.sandbox.policy import Policy, library_paths
 
 # The engine is imported by its path, so that the folder around it is never on the worker's path.
@@ -107,10 +109,14 @@ class ForkLauncher:
         self._server.wait()
 
     def _ask(self, request: bytes, descriptors: list[int]) -> Any:
-        socket.send_fds(self._control, [request], descriptors)
-        if not (reply := self._control.recv(8192)):
-            raise RuntimeError("The process that starts workers has ended.")
-        return json.loads(reply)
+        with suppress(ConnectionError):
+            socket.send_fds(self._control, [request], descriptors)
+            if reply := self._control.recv(8192):
+                return json.loads(reply)
+        raise UserError(
+            "The process that starts workers has ended: it was killed, perhaps for want of memory, "
+            "or it printed the cause above. Finished results are kept."
+        )
 
 
 class SpawnLauncher:

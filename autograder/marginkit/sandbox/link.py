@@ -46,8 +46,11 @@ class Link:
         self._watches: list[Stopwatch] = []
         self._queued = 0.0  # read only when a call is slow, which errs in the student's favour
         # The greeting is sent before any student code is loaded, so it can be believed.
-        with self.limited(_START_SECONDS):
-            self.protections, unavailable = self.receive({}, 2**16)
+        try:
+            with self.limited(_START_SECONDS):
+                self.protections, unavailable = self.receive({}, 2**16)
+        except (EOFError, OutOfTime):
+            raise RuntimeError(f"A worker could not start (exit code {self.close()}).") from None
         if launcher.policy.confinement == "required" and unavailable:
             self.close()
             raise UserError(
@@ -90,17 +93,23 @@ class Link:
         cpu = self.cpu_used(watch)
         if waited > WALL_FACTOR * cpu + 0.01:
             queued = meter.queued_seconds(self._process.pid)
-            watch.queued += queued - self._queued
+            for running in self._watches:
+                running.queued += max(queued - self._queued, 0)  # less, once a thread has ended
             self._queued = queued
             cpu = max(cpu, (waited - watch.queued) / WALL_FACTOR)
         return max(cpu, watch.in_callbacks / CALLBACK_FACTOR)
 
-    def enforce_limits(self) -> None:
+    def enforce_limits(self, has_replied: bool = False) -> None:
+        for watch in self._watches:
+            watch.taken = self._time_taken(watch)
         watch = self._watches[-1]
-        watch.taken = self._time_taken(watch)
-        if watch.taken > watch.limit:
+        # A reply that is in was not late by its own fault: the grader may have been paused.
+        if (self.cpu_used(watch) if has_replied else watch.taken) > watch.limit:
             raise OutOfTime
-        if meter.overfull(self._process.scratch, self._disk_bytes):
+        room = self._disk_bytes
+        if watch.taken > 0.01:  # too rare a trick, and too slow a look, for every quick call
+            room -= meter.unlinked_bytes(self._process.pid)
+        if room <= 0 or meter.overfull(self._process.scratch, room):
             raise DiskFull
 
     def interrupt(self, records: Mapping[str, Any]) -> Any:

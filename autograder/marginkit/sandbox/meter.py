@@ -16,11 +16,21 @@ def cpu_seconds(pid: int) -> float:
 
 
 def queued_seconds(pid: int) -> float:
-    """How long the process has been ready to run while a busy machine had no core for it."""
+    """How long its threads have been ready to run while a busy machine had no core for them."""
     try:
-        return int(Path(f"/proc/{pid}/schedstat").read_bytes().split()[1]) / 1e9
+        threads = Path(f"/proc/{pid}/task").iterdir()
+        return sum(int((thread / "schedstat").read_bytes().split()[1]) for thread in threads) / 1e9
     except (OSError, IndexError):
         return 0.0
+
+
+def unlinked_bytes(pid: int) -> int:
+    """The size of the files that it has deleted and still holds open."""
+    try:
+        files = [path.stat() for path in Path(f"/proc/{pid}/fd").iterdir()]
+    except OSError:
+        return 0
+    return sum({file.st_ino: file.st_size for file in files if not file.st_nlink}.values())
 
 
 def overfull(folder: Path, max_bytes: int) -> bool:

@@ -1,5 +1,6 @@
 """Calling a program's functions as if they were local, while its workers come and go."""
 
+import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -11,7 +12,8 @@ from marginkit.sandbox.faults import CallFailed
 from marginkit.sandbox.launcher import Launcher
 from marginkit.sandbox.link import DiskFull, Link, OutOfTime, Stopwatch
 
-IMPORT_SECONDS = 30
+IMPORT_SECONDS = 20
+LOAD_SECONDS = 30  # for one whole load, and for all the loads that fail
 MAX_FAULTY_STEPS = 5
 _BROKEN_LINK = (EOFError, OutOfTime, DiskFull, Oversized, wire.Malformed)
 
@@ -59,18 +61,23 @@ class Session:
         self.protections: list[str] = []
         self.notes: list[str] = []
         self.prints = ""  # of the last call
-        self.cpu_seconds = 0.0  # of the last call
-        self.seconds_spent = 0.0  # in all
+        self._cpu_seconds = 0.0  # of the last call
+        self.seconds_spent = 0.0  # in all calls
+        self.seconds_loading = 0.0
+        self.max_seconds = math.inf  # of both together, after which every call is refused
+        self.has_threads = False  # left running by a call
         self.stand_ins_called: set[str] = set()
         self._launcher, self._provided, self._records = launcher, provided, records
         self._load_seconds, self._max_reply_mb = load_seconds, max_reply_mb
         self._stand_ins: Mapping[str, StandIn] = {}
         self._skipped: list[str] = []
+        self._lost_seconds = 0.0
         self._link: Link | None = None
         self._is_loaded = False
 
     def close(self) -> int:
-        link, self._link, self._is_loaded = self._link, None, False
+        link, self._link = self._link, None
+        self._is_loaded = self.has_threads = False
         return link.close() if link else 0
 
     def reload(self) -> None:
@@ -101,6 +108,10 @@ class Session:
         request = call_request(function, args, kwargs, lenient, handles)
         return self.unpack(function, args, self._exchange(function, request, seconds, handles)[0])
 
+    def timed(self, function: str, args: Sequence[Any], seconds: float) -> tuple[Any, float]:
+        """The result, and the CPU time that it took."""
+        return self.call(function, args, {}, seconds), self._cpu_seconds
+
     def call_many(self, function: str, requests: list[bytes], seconds: float) -> list[Any]:
         """Replies for `unpack`, to as many of the requests as the worker gets through quickly."""
         return self._exchange(function, wire.encode(["batch", requests]), seconds, [])
@@ -118,14 +129,16 @@ class Session:
         self, function: str, request: bytes, seconds: float, handles: list[Callable[..., Any]]
     ) -> list[Any]:
         self.prints = ""
+        if self.seconds_spent + self.seconds_loading > self.max_seconds:
+            raise CallFailed("timeout", f"The submission's time ran out during {function}.")
         link = self._loaded(function)
         with link.limited(seconds) as watch:
             try:
                 link.send(request)
                 match self._next_message(link, watch, handles):
                     case ["replies", [_, *_] as replies, prints, notes, has_threads]:
-                        self.cpu_seconds = link.cpu_used(watch)
-                        link.enforce_limits()
+                        self._cpu_seconds = link.cpu_used(watch)
+                        link.enforce_limits(has_replied=True)
                     case _:
                         raise wire.Malformed
             except _BROKEN_LINK as fault:
@@ -134,13 +147,12 @@ class Session:
                 self.seconds_spent += watch.taken
         self.prints = faults.safe_text(prints)
         self._note(notes)
-        if has_threads is not False:  # they would run on, and be charged to the next call
-            self.close()
+        self.has_threads = has_threads is not False
         return list(replies)
 
     def _loaded(self, function: str) -> Link:
         while not self._is_loaded:
-            if len(self._skipped) > MAX_FAULTY_STEPS:
+            if len(self._skipped) > MAX_FAULTY_STEPS or self._lost_seconds > LOAD_SECONDS:
                 steps = "; ".join(self._skipped)
                 raise CallFailed("crashed", f"{function} could not be loaded, because of {steps}.")
             self._load(self.start())
@@ -151,7 +163,7 @@ class Session:
         plan |= {"stand_ins": list(self._stand_ins), "skipped": self._skipped}
         step, seconds = "loading", float(IMPORT_SECONDS)
         try:
-            with link.limited(2 * IMPORT_SECONDS) as whole:
+            with link.limited(LOAD_SECONDS) as whole:
                 link.send(wire.encode(["load", plan]))
                 while not self._is_loaded:
                     with link.limited(seconds) as watch:
@@ -159,7 +171,7 @@ class Session:
                     link.enforce_limits()
                     match message:
                         case ["step", str(name), bool(is_import)]:
-                            step = name[:200]
+                            step = faults.safe_text(name[:200])
                             seconds = IMPORT_SECONDS if is_import else self._load_seconds
                         case ["loaded", notes]:
                             self._note(notes)
@@ -168,14 +180,16 @@ class Session:
                             raise wire.Malformed
         except _BROKEN_LINK:
             self._skipped.append(step)
+            self._lost_seconds += whole.taken
             self.close()
-        self.seconds_spent += whole.taken
+        self.seconds_loading += whole.taken
 
     def _next_message(self, link: Link, watch: Stopwatch, handles: list[Callable[..., Any]]) -> Any:
         """The next message that is not a callback. Callbacks are served on the way."""
         while True:
             match message := link.receive(self._records, self._max_reply_mb * 2**20):
                 case ["callback", str() | int() as target, list(args), dict(kwargs)]:
+                    wire.refuse_bombs([args, kwargs])
                     started = time.perf_counter()
                     answer = self._serve(target, args, kwargs, handles)
                     watch.in_callbacks += time.perf_counter() - started
@@ -196,9 +210,9 @@ class Session:
                 value = stand_in(args, kwargs)
             else:
                 value = handles[target](*args, **kwargs)
-        except (CallFailed, ValueError, TypeError, LookupError, AssertionError) as error:
+        except Exception as error:  # the student chose the arguments, so the error is theirs
             return "error", str(error), []
-        return "result", value, wire.generators([*args, *kwargs.values()])
+        return "result", value, wire.rng_states([*args, *kwargs.values()])
 
     def _abandon(self, link: Link, function: str, fault: Exception, seconds: float) -> CallFailed:
         traceback = ""

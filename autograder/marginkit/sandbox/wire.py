@@ -10,7 +10,7 @@ import math
 import operator
 import struct
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple, SupportsFloat
+from typing import Any, NamedTuple, SupportsFloat, TypeGuard
 
 import numpy as np
 
@@ -21,6 +21,7 @@ _CODES = {dtype: code for code, dtype in _DTYPES.items()}
 _SEQUENCES = (list, tuple)
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 MAX_DEPTH = 40
+MAX_SPREAD = 40_000_000
 
 
 class Malformed(Exception):
@@ -66,8 +67,8 @@ def _tag(item: Any, depth: int, buffers: list[bytes], functions: list[Any] | Non
     if isinstance(item, bytes):
         buffers.append(item)
         return "bytes", len(item)
-    if isinstance(item, np.random.Generator) and type(item.bit_generator) is np.random.PCG64:
-        return "rng", item.bit_generator.state
+    if _is_rng(item):
+        return "rng", _state_of(item)
     if isinstance(item, Opaque):
         return "opaque", item.kind
     if functions is not None and callable(item):
@@ -140,13 +141,13 @@ class _Builder:
                 return bytes(self._take(item[1]))
             case "rng":
                 # Seeding from the state makes rng.spawn() repeatable too.
-                generator = np.random.PCG64(int(item[1]["state"]["state"]) % 2**128)
-                generator.state = item[1]
-                return np.random.Generator(generator)
+                rng = np.random.Generator(np.random.PCG64(int(item[1][0]) % 2**128))
+                _restore(rng, item[1])
+                return rng
             case "function":
                 return self.function(int(item[1]))
             case "opaque":
-                return Opaque(str(item[1])[:80])
+                return Opaque(ascii(item[1])[1:-1][:80])
         raise ValueError("unknown tag")
 
     def _array(self, dtype: np.dtype[Any], shape: list[int]) -> Any:
@@ -163,17 +164,61 @@ class _Builder:
         return self.data[start : self.position]
 
 
+def refuse_bombs(value: object) -> None:
+    """Refuse a value that is small on the wire, and huge once NumPy or a loop spreads it out.
+
+    An array of strings gives every entry the room of the longest, and an empty array has rows.
+    """
+    entries, longest, waiting = 0, 1, [value]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, np.ndarray):
+            entries += item.size or 1000 * math.prod(filter(None, item.shape))
+        elif isinstance(item, _SEQUENCES):
+            entries += len(item)
+            waiting += item
+        elif isinstance(item, dict):
+            waiting += item.items()
+        elif isinstance(item, str | bytes):
+            longest = max(longest, len(item))
+    if entries * longest > MAX_SPREAD:
+        raise Malformed("it spreads out too far")
+
+
 def _key(key: Any) -> Any:
     """Large numbers can be chosen to collide, which would make building a dict quadratic."""
     is_safe = isinstance(key, str | None) or (isinstance(key, int | float) and abs(key) < 2**60)
     return key if is_safe else repr(key)
 
 
-def generators(values: Iterable[object]) -> list[np.random.Generator]:
-    return [value for value in values if isinstance(value, np.random.Generator)]
+def rng_states(values: Iterable[object]) -> list[list[int]]:
+    return [_state_of(value) for value in values if _is_rng(value)]
 
 
-def advance(ours: Iterable[object], theirs: Iterable[object]) -> None:
+def advance(values: Iterable[object], states: Iterable[Any]) -> None:
     """Bring generators that were lent to another process up to date with their copies there."""
-    for mine, used in zip(generators(ours), generators(theirs), strict=False):
-        mine.bit_generator.state = used.bit_generator.state
+    try:
+        for rng, state in zip(filter(_is_rng, values), states, strict=False):
+            _restore(rng, state)
+    except (ValueError, TypeError, ArithmeticError) as error:
+        raise Malformed(str(error)) from None
+
+
+def _is_rng(value: object) -> TypeGuard[np.random.Generator]:
+    """NumPy's default kind. Some others would accept a state that is unsafe to use."""
+    return isinstance(value, np.random.Generator) and type(value.bit_generator) is np.random.PCG64
+
+
+def _state_of(rng: np.random.Generator) -> list[int]:
+    state = rng.bit_generator.state
+    return [state["state"]["state"], state["state"]["inc"], state["has_uint32"], state["uinteger"]]
+
+
+def _restore(rng: np.random.Generator, numbers: Any) -> None:
+    state, increment, has_spare, spare = map(operator.index, numbers)
+    rng.bit_generator.state = {
+        "bit_generator": "PCG64",
+        "state": {"state": state, "inc": increment | 1},  # an even one could repeat for ever
+        "has_uint32": has_spare,
+        "uinteger": spare,
+    }

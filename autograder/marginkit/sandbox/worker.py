@@ -80,9 +80,10 @@ class Worker:
     def _load(self, plan: Plan) -> None:
         if self.loader:
             self.loader.unload()
-        # Code that wrongly draws from the global generators still gets one grade every time.
+        # Code that wrongly draws on other randomness than it was given still gets one grade.
         random.seed(0)
         np.random.seed(0)
+        vars(np.random.bit_generator)["randbits"] = random.Random(0).getrandbits  # default_rng()
         self.loader = Loader(plan, self._call_back, lambda *step: self._send(["step", *step]))
         self.loader.load()
         self._send(["loaded", self.loader.notes])

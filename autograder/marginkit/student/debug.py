@@ -25,7 +25,7 @@ class LocalRunner:
     """Takes the place of a worker, with no limits, and with prints going straight to the screen."""
 
     prints = ""
-    cpu_seconds = seconds_spent = 0.0
+    seconds_spent = 0.0
 
     def __init__(
         self, program: Program, provided: Sequence[str], records: Mapping[str, Any]
@@ -43,11 +43,13 @@ class LocalRunner:
         copies = wire.decode(
             wire.encode(list(args), handles), self._loader.records, handles.__getitem__
         )
-        started = time.perf_counter()
         reply = perform(self._loader, function, copies, dict(kwargs), lenient=False)
-        self.cpu_seconds = time.perf_counter() - started
         parameters = self.program.functions[function].parameters
         return faults.result_of(reply, function, parameters, args, self._records)
+
+    def timed(self, function: str, args: Sequence[Any], seconds: float) -> tuple[Any, float]:
+        started = time.perf_counter()
+        return self.call(function, args, {}, seconds), time.perf_counter() - started
 
 
 def debug(assignment: Assignment, tasks: list[str] | None) -> bool:
@@ -67,7 +69,7 @@ def debug(assignment: Assignment, tasks: list[str] | None) -> bool:
                         f"{id}: left out here, as it needs a time limit: {check.family.title}"
                     )
                 elif miss := run_check(check, submission, bench.reference):
-                    lines = failure_lines(explain(miss, submission, manifest))
+                    lines = failure_lines(explain(miss, program, manifest))
                     click.echo(f"{id} failed: {check.family.title}")
                     click.echo(textwrap.indent("\n".join(lines), "  "))
                     return False
