@@ -12,7 +12,8 @@ import zipfile
 import pytest
 
 from classroom import write_tree, zipped
-from marginkit.intake.archives import MB, read_work
+from marginkit.intake.archives import read_work
+from marginkit.intake.entries import MB
 
 CODE = {"stumps.py": b"x = 1\n", "lib/helper.py": b"y = 2\n"}
 
@@ -123,14 +124,21 @@ def test_unreadable_work_says_why(read, name, content, reason):
     assert reason in read(name, content).unreadable
 
 
+@pytest.mark.parametrize("name", ["hw.txt", "hw", "hw.py.txt", "hw.ipynb.json", "hw.json"])
+def test_code_with_an_odd_ending_is_readable(read, name):
+    notebook = b'{"cells": [{"cell_type": "code", "source": "def f(): pass"}]}'
+    assert read(name, notebook if "json" in name else b"def f(): pass").unreadable is None
+
+
 def test_big_data_and_broken_archives_beside_good_code_are_only_notes(read):
-    extras = {"big.csv": bytes(17 * MB), "old.zip": b"PK\3\4 cut"}
+    extras = {"big.pdf": bytes(17 * MB), "old.zip": b"PK\3\4 cut"}
     extras |= {f"images/{n}.png": b"1" for n in range(1100)}
     work = read("a.zip", zipped(extras | CODE))
     assert work.unreadable is None
     assert CODE.items() <= work.files.items()
     assert "old.zip is damaged" in work.notes[0]
-    assert "big.csv was skipped" in work.notes[1]
+    assert "big.pdf was skipped" in work.notes[1]
+    assert work.files["big.pdf"] == b""  # so that a marker is sent to it
     assert len(work.notes) == 21
 
 

@@ -154,6 +154,12 @@ def test_what_cannot_be_read_goes_to_a_person(name, content, right):
     assert marks["W4"].status == "passed"
 
 
+def test_a_renamed_or_broken_notebook_keeps_its_answers(right):
+    notebook = f'{{"cells": [{{"cell_type": "markdown", "source": "## W4\\n{right}"}}]}}'
+    assert mark({"hw.ipynb.json": notebook})["W4"].status == "passed"
+    assert mark({"hw.ipynb": notebook[:-5]})["W4"].status == "pending"
+
+
 def test_the_word_limit():
     within = mark({"answers.md": filled(W3="- well-sorted " * 100)})["W3"]
     over = mark({"answers.md": filled(W3="word " * 101)})["W3"]

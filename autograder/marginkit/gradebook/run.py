@@ -13,7 +13,7 @@ from marginkit.assignment.layout import Assignment
 from marginkit.checking.batch import grade_all
 from marginkit.checking.fingerprint import fingerprint
 from marginkit.checking.results import CodeResult
-from marginkit.checking.written import mark_answers
+from marginkit.checking.written import Marker
 from marginkit.errors import UserError
 from marginkit.gradebook.changes import settle
 from marginkit.gradebook.grades import Grades
@@ -110,6 +110,7 @@ class _Recorder:
         self.progress, self.run = progress, Run(download.system)
         self.fingerprint = fingerprint(assignment)
         self.unconfined = unconfined  # such code could have cheated, so a confined run redoes it
+        self.marker = Marker(assignment)
         self.questions_key = _questions_key(assignment)
         self.submissions = _named_as_before(book, download.submissions)
         self.waiting: dict[str, _Waiting] = {}
@@ -129,7 +130,7 @@ class _Recorder:
                 if old and old["answers_key"] == answers_key:
                     answers = old["answers"]
                 else:
-                    answers = to_json([a.model_dump() for a in mark_answers(self.assignment, work)])
+                    answers = to_json([a.model_dump() for a in self.marker.mark(work)])
             except UserError:
                 raise
             except Exception as error:  # a damaged download or a fault of ours: not the student's
@@ -224,8 +225,7 @@ def _work_key(work: Work) -> str:
 def _questions_key(assignment: Assignment) -> str:
     """Covers the questions, and the data and code from which numeric answers are computed."""
     manifest, root = assignment.manifest, assignment.root
-    names = [name for data in manifest.data.values() for name in (data.file, data.test_file)]
-    paths = [root / name for name in names if name]
+    paths = [root / name for data in manifest.data.values() for name in data.files]
     paths += sorted([*root.glob("data/**/*.py"), *root.glob("reports/**/*.py")])
     contents = [hashlib.sha256(path.read_bytes()).hexdigest() for path in paths if path.is_file()]
     return _key(manifest.model_dump_json(include={"questions", "data"}), contents)

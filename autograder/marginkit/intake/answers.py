@@ -3,9 +3,11 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from marginkit.assignment.manifest import Question
+from marginkit.intake.kinds import DOCUMENT_ENDINGS, is_notebook
 from marginkit.intake.notebooks import read_cells
 from marginkit.intake.text import decode
 from marginkit.intake.work import Work
@@ -17,7 +19,6 @@ MAX_TEXT_BYTES = 2_000_000
 MAX_HEADINGS = 500  # in all of one student's files
 
 TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".rmd", ".qmd", "")
-DOCUMENT_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages")
 
 COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 PASTED_PICTURE = re.compile(r"data:image/[\w+]{1,10};base64,[\w+/=]+")
@@ -50,15 +51,19 @@ def find_answers(work: Work, questions: Mapping[str, Question]) -> Found:
     # Files named for answers come first, so that nothing else can use up the headings.
     for file in sorted(work.files, key=lambda file: ("answer" not in file.lower(), file)):
         path, content = PurePosixPath(file.lower()), work.files[file]
-        blocks = _blocks(path.suffix, content)
+        try:
+            blocks = _blocks(path, content)
+        except ValueError:  # a broken notebook, whose text a person can still read
+            found.unread += [file] * (b"markdown" in content)
+            continue
         too_long = sum(map(len, blocks)) > MAX_TEXT_BYTES
-        sections = [] if too_long else list(_sections(blocks, questions))
+        sections = [] if too_long or not blocks else list(_sections(blocks, questions))
         if too_long or len(sections) > headings_left:
             found.unread.append(file)
             continue
         headings_left -= len(sections)
         meant_for_answers = "answer" in path.name and path.suffix != ".py" and content.strip()
-        if not sections and (path.suffix in DOCUMENT_SUFFIXES or meant_for_answers):
+        if not sections and (path.suffix in DOCUMENT_ENDINGS or meant_for_answers):
             found.unread.append(file)
         for id, title, body in sections:
             title = _own_words(POINTS_NOTE.sub("", title), questions[id]).strip("*_#:. ")
@@ -70,14 +75,11 @@ def find_answers(work: Work, questions: Mapping[str, Question]) -> Found:
     return found
 
 
-def _blocks(suffix: str, content: bytes) -> list[str]:
+def _blocks(path: PurePosixPath, content: bytes) -> list[str]:
     """A notebook's text cells, or a text file as one block."""
-    if suffix == ".ipynb":
-        try:
-            blocks = [cell.source for cell in read_cells(content) if cell.kind != "code"]
-        except ValueError:
-            return []  # the feedback on the code already says that it is broken
-    elif suffix in TEXT_SUFFIXES and len(content) <= MAX_TEXT_BYTES:
+    if is_notebook(path.name, content):
+        blocks = [cell.source for cell in read_cells(content) if cell.kind != "code"]
+    elif path.suffix in TEXT_SUFFIXES and len(content) <= MAX_TEXT_BYTES:
         blocks = [decode(content)]
     else:
         return []
@@ -118,15 +120,9 @@ def _headings(lines: list[str], ids: Collection[str]) -> dict[str, tuple[str, st
     headings = {}
     any_id = re.compile("|".join(map(_spelled, ids)), re.IGNORECASE)
     candidates = {line for line in lines if any_id.search(line, 0, 50)}
-    lead = r"[-+*_\[\s]{0,8}(?:\d\d?\.\s)?[*_]{0,3}(?:(?:question|answer(?: to)?)\s)?"
-    for id in ids:
-        name = rf"{_spelled(id)}(?![^\W_]|\.\d)[*_\]]{{0,3}}"
-        for form in (
-            rf"(?i)\s{{0,8}}(?:#{{1,6}}|<h\d>){lead}{name}(.*)",
-            rf"(?i){lead}{name}(\s*$|\s*[-–—:.()\d].*)",
-            rf"{lead}{name}(\s.*)",  # in its own letter case only: w1 may be a variable
-        ):
-            matches = list(filter(None, map(re.compile(form).match, candidates)))
+    for id in ids if candidates else ():
+        for form in _heading_forms(id):
+            matches = list(filter(None, map(form.match, candidates)))
             for match in matches:
                 title = re.sub(r"^[\s:.,;)=*_]*(?:[-–—]\s)?|</h\d>", "", match[1])
                 headings[match.string] = (id, title)
@@ -135,6 +131,18 @@ def _headings(lines: list[str], ids: Collection[str]) -> dict[str, tuple[str, st
     return headings
 
 
+@lru_cache
+def _heading_forms(id: str) -> list[re.Pattern[str]]:
+    lead = r"[-+*_\[\s]{0,8}(?:\d\d?\.\s)?[*_]{0,3}(?:(?:question|answer(?: to)?)\s)?"
+    name = rf"{_spelled(id)}(?![^\W_]|\.\d)[*_\]]{{0,3}}"
+    return [
+        re.compile(rf"(?i)\s{{0,8}}(?:#{{1,6}}|<h\d>){lead}{name}(.*)"),
+        re.compile(rf"(?i){lead}{name}(\s*$|\s*[-–—:.()\d].*)"),
+        re.compile(rf"{lead}{name}(\s.*)"),  # in its own letter case only: w1 may be a variable
+    ]
+
+
+@lru_cache
 def _spelled(id: str) -> str:
     """A pattern for the id, which also takes "W 4" for W4."""
     return re.sub(r"(?<=[a-zA-Z])(?=\d)", " ?", re.escape(id))
@@ -142,8 +150,10 @@ def _spelled(id: str) -> str:
 
 def _own_words(text: str, question: Question) -> str:
     """The text without what the template put there, however an editor has wrapped it since."""
-    text, untouched = _without(PLACEHOLDER, text)
-    text, asked = _without(question.wording, text)
+    if not text.strip():
+        return ""
+    text, untouched = _however_wrapped(PLACEHOLDER).subn("", text, count=1)
+    text, asked = _however_wrapped(question.wording).subn("", text, count=1)
     if not asked:
         # The question has been reworded since the student's copy was made.
         rest = QUOTED_QUESTION.sub("", text)
@@ -153,9 +163,7 @@ def _own_words(text: str, question: Question) -> str:
     return re.sub(r"\n{3,}", "\n\n", text).strip()
 
 
-def _without(known: str, text: str) -> tuple[str, int]:
-    words = re.findall(r"[^\W_]+", known)
-    if not words:
-        return text, 0
-    pattern = r"[\W_]{1,40}".join(map(re.escape, words))
-    return re.subn(rf"[*_]{{0,2}}{pattern}[.?!:)*_`]*", "", text, count=1, flags=re.IGNORECASE)
+@lru_cache
+def _however_wrapped(known: str) -> re.Pattern[str]:
+    words = r"[\W_]{1,40}".join(re.findall(r"[^\W_]+", known)) or "(?!)"
+    return re.compile(rf"[*_]{{0,2}}{words}[.?!:)*_`]*", re.IGNORECASE)

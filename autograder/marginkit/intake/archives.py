@@ -3,27 +3,31 @@
 Nothing is extracted to disk and no link is followed, so no entry can reach outside its folder.
 """
 
-import bz2
-import gzip
 import io
-import lzma
-import os
 import re
-import stat
-import struct
 import tarfile
 import zipfile
-import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from functools import partial
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
+from marginkit.intake.entries import (
+    ARCHIVE,
+    DAMAGE,
+    JUNK,
+    MB,
+    Entry,
+    Refused,
+    clean_name,
+    decompressed,
+    list_folder,
+    list_tar,
+    list_zip,
+)
+from marginkit.intake.kinds import CODE_ENDINGS, DOCUMENT_ENDINGS, is_code
 from marginkit.intake.work import Work
 
-MB = 2**20
 MAX_DEPTH = 5  # archives inside archives
 MAX_ENTRIES = 100_000  # listed in one submission's archives, junk included
 MAX_UNPACKED = 1024 * MB
@@ -42,32 +46,9 @@ ALLOWANCES = {
     "data": Allowance(16 * MB, 32 * MB, 1000),
     "archive": Allowance(256 * MB, 512 * MB, 200),
 }
-CODE = (".py", ".ipynb", ".py.txt")
-ARCHIVE = re.compile(r"(\.tar)?\.(zip|tar|tgz|tbz2?|txz|gz|bz2|xz|rar|7z)$", re.IGNORECASE)
-COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
-JUNK = re.compile(
-    r"(?:^|/)(?:__MACOSX|\._[^/]*|\.git|\.ipynb_checkpoints|__pycache__|node_modules|\.venv"
-    r"|site-packages|\.(?:mypy|pytest|ruff)_cache|\.idea|\.vscode|\.DS_Store|Thumbs\.db"
-    r"|desktop\.ini)(?:/|$)"
-)
 ENVIRONMENT = re.compile(r"(.*/)?(?:pyvenv\.cfg$|conda-meta/)")
 ENVIRONMENT_PARTS = "bin/ etc/ include/ Include/ lib/ Lib/ lib64 Library/ Scripts/ share/ Tools/"
 ENGINE_COPY = re.compile(r"((?:.*/)?marginkit/)sandbox/")
-# What the standard library raises on a damaged archive.
-DAMAGE = (
-    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, struct.error),
-    *(EOFError, OSError, ValueError, RuntimeError, OverflowError, IndexError),
-)
-
-
-class Refused(Exception):
-    """Why an archive is not read, as the end of a sentence that starts with its name."""
-
-
-class Entry(NamedTuple):
-    name: str  # a relative POSIX path
-    size: int
-    read: Callable[[], bytes] | None  # None for a link or a device
 
 
 def read_work(path: Path) -> Work:
@@ -87,90 +68,6 @@ def gather(entries: Iterable[Entry]) -> Work:
     collector = _Collector()
     collector.add(list(entries), "", 0)
     return collector.work()
-
-
-def clean_name(name: str) -> str:
-    """A printable path that stays inside its folder."""
-    name = re.sub(r"[\x00-\x1f\ud800-\udfff]", "_", re.sub(r"^[A-Za-z]:", "", name[-1000:]))
-    return "/".join(part for part in re.split(r"[/\\]", name) if part not in ("", ".", ".."))
-
-
-def scan_folder(folder: str) -> Iterator[tuple[str, str, Entry | None]]:
-    """The path and name of each child that is not junk, with its entry unless it is a folder."""
-    with os.scandir(folder) as found:
-        children = sorted(found, key=lambda child: child.name)
-    for child in children:
-        name = clean_name(child.name.replace("\\", "_")) or "_"
-        if JUNK.search(name):
-            continue
-        if child.is_dir(follow_symlinks=False):
-            yield child.path, name, None
-        elif child.is_file(follow_symlinks=False):
-            yield child.path, name, Entry(name, child.stat().st_size, partial(_read, child.path))
-        else:
-            yield child.path, name, Entry(name, 0, None)
-
-
-def _read(path: str) -> bytes:
-    return Path(path).read_bytes()
-
-
-def list_folder(folder: Path) -> Iterator[Entry]:
-    waiting = [(str(folder), "")]
-    while waiting:
-        place, prefix = waiting.pop()
-        for path, name, entry in scan_folder(place):
-            if entry:
-                yield entry._replace(name=prefix + name)
-            else:
-                waiting.append((path, f"{prefix}{name}/"))
-
-
-def list_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
-    def read(info: zipfile.ZipInfo) -> bytes:
-        if info.flag_bits & 1:
-            raise Refused("is protected by a password")
-        with archive.open(info) as member:
-            step = MB
-            if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                # zipfile inflates all that it reads of these, whatever size the entry declares.
-                step = cast(Any, member).MIN_READ_SIZE = 64
-            return b"".join(iter(partial(member.read, step), b""))
-
-    for info in archive.infolist():
-        if not info.filename.endswith(("/", "\\")):
-            is_link = stat.S_ISLNK(info.external_attr >> 16)
-            yield Entry(zip_name(info), info.file_size, None if is_link else partial(read, info))
-
-
-def zip_name(info: zipfile.ZipInfo) -> str:
-    name = info.filename
-    if not info.flag_bits & 0x800:
-        with suppress(UnicodeError):  # macOS writes UTF-8 names without saying so
-            name = name.encode("cp437").decode()
-    return clean_name(name)
-
-
-def list_tar(archive: tarfile.TarFile) -> Iterator[Entry]:
-    def read(info: tarfile.TarInfo) -> bytes:
-        member = cast(IO[bytes], archive.extractfile(info))
-        return b"".join(iter(partial(member.read, MB), b""))
-
-    for info in archive:
-        if info.size < 0:
-            raise tarfile.ReadError("negative size")
-        if not info.isdir():
-            yield Entry(
-                clean_name(info.name), info.size, partial(read, info) if info.isreg() else None
-            )
-
-
-def decompressed(stream: IO[bytes]) -> IO[bytes]:
-    """The stream without its gzip, bzip2 or xz layer, if it has one."""
-    start = stream.read(8)
-    stream.seek(0)
-    module = next((m for magic, m in COMPRESSED.items() if start.startswith(magic)), None)
-    return cast(IO[bytes], module.open(stream)) if module else stream
 
 
 class _Bounded:
@@ -207,15 +104,18 @@ class _Collector:
     def add(self, entries: list[Entry], prefix: str, depth: int) -> None:
         for entry in self._without_junk(entries):
             name = prefix + entry.name
-            is_code = name.lower().endswith((*CODE, ".md"))
-            kind = "code" if is_code else "archive" if ARCHIVE.search(name) else "data"
+            is_text = name.lower().endswith((*CODE_ENDINGS, ".md"))
+            kind = "code" if is_text else "archive" if ARCHIVE.search(name) else "data"
             if entry.read is None:
                 self.faults.append(f"{name} is a link or a special file, so it was skipped.")
             elif excess := self._reserve(kind, entry.size):
                 (self.notes if kind == "data" else self.faults).append(f"{name} {excess}.")
+                if name.lower().endswith(DOCUMENT_ENDINGS) and self.counts["documents"] < MAX_NOTES:
+                    self.counts["documents"] += 1
+                    self.files[name] = b""  # its name alone sends a marker to look for answers
             else:
                 content = entry.read()
-                misnamed = content.startswith(b"PK\3\4") and (is_code or "." not in name[-7:])
+                misnamed = content.startswith(b"PK\3\4") and (is_text or "." not in name[-7:])
                 if kind == "archive" or (misnamed and not self._reserve("archive", entry.size)):
                     inside = "" if len(entries) == 1 else ARCHIVE.sub("", entry.name) + "/"
                     self.unpack(io.BytesIO(content), name, prefix + inside.lstrip("/"), depth + 1)
@@ -302,12 +202,12 @@ class _Collector:
         if self.too_much_code:
             _, total, count = ALLOWANCES["code"]
             return f"It holds more than {count:,} files or {total // MB} MB of code."
-        code = [name for name in files if name.lower().endswith(CODE)]
+        code = [name for name in files if is_code(name, files[name])]
         if any(files[name].strip() for name in code):
             return None
         if self.faults:
             return " ".join(self.faults[:3])
-        if any(re.search(r"answer[^/]*\.md$", name.lower()) for name in files):
+        if any(re.search(r"answer[^/]*\.(md|txt)$", name.lower()) for name in files):
             return None
         if code:
             return f"{code[0]} is empty."

@@ -11,7 +11,8 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 from marginkit.errors import UserError
-from marginkit.intake.archives import ARCHIVE, CODE, Refused
+from marginkit.intake.entries import ARCHIVE, Refused
+from marginkit.intake.kinds import CODE_ENDINGS
 from marginkit.intake.listing import Item, open_item
 from marginkit.intake.submission import Download, Origin, Submission
 from marginkit.intake.systems import SYSTEMS
@@ -117,15 +118,16 @@ def _stem(item: Item) -> str:
     if item.file is None:
         return item.name
     stem = ARCHIVE.sub("", item.name) if ARCHIVE.search(item.name) else Path(item.name).stem
+    stem = re.sub(r"\.(py|ipynb)$", "", stem)  # as in ada.ipynb.json
     return stem or item.name
 
 
 def _is_one_student(items: list[Item], expected: Collection[str], packed: bool) -> bool:
     loose = [item for item in items if item.file and item.name in expected]
-    scripts = [item for item in items if item.name.lower().endswith(CODE) and item not in loose]
+    scripts = [item for item in items if _is_script(item) and item not in loose]
     if not loose and not (packed and len(scripts) == 1):
         return False
-    bundles = sum(_is_bundle(item, CODE) for item in items)
+    bundles = sum(_is_bundle(item, CODE_ENDINGS) for item in items)
     return len(loose) >= len(scripts) + bundles if loose else not bundles
 
 
@@ -136,8 +138,12 @@ def _is_bundle(item: Item, endings: tuple[str, ...]) -> bool:
     return any(entry.name.endswith(endings) for entry in item.entries())
 
 
+def _is_script(item: Item) -> bool:
+    return item.name.lower().endswith(CODE_ENDINGS)
+
+
 def _may_hold_code(item: Item) -> bool:
-    return not item.file or item.name.lower().endswith(CODE) or bool(ARCHIVE.search(item.name))
+    return not item.file or _is_script(item) or bool(ARCHIVE.search(item.name))
 
 
 def _is_stray(item: Item) -> bool:

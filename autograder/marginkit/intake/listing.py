@@ -13,8 +13,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from marginkit.errors import UserError
-from marginkit.intake import archives
-from marginkit.intake.archives import Entry
+from marginkit.intake.entries import (
+    ARCHIVE,
+    DAMAGE,
+    JUNK,
+    Entry,
+    clean_name,
+    decompressed,
+    list_tar,
+    list_zip,
+    scan_folder,
+    zip_name,
+)
 
 
 class Item(NamedTuple):
@@ -46,43 +56,43 @@ class Item(NamedTuple):
 
 def open_item(path: Path, ours: set[str], stack: ExitStack) -> Item:
     """The download as one item. `ours` are paths inside it that no student handed in."""
-    name = archives.clean_name(path.name) or "submission"
+    name = clean_name(path.name) or "submission"
     if path.is_dir():
         return Item(name, None, partial(_on_disk, str(path), ours))
-    if not archives.ARCHIVE.search(name):
+    if not ARCHIVE.search(name):
         return Item(name, Entry(name, path.stat().st_size, path.read_bytes))
     stream = stack.enter_context(path.open("rb"))
     try:
         if stream.read(2) == b"PK":
             zipped = zipfile.ZipFile(stream)
-            entries = list(archives.list_zip(zipped))
-            folders = [archives.zip_name(info) for info in zipped.infolist() if info.is_dir()]
+            entries = list(list_zip(zipped))
+            folders = [zip_name(info) for info in zipped.infolist() if info.is_dir()]
         else:
             stream.seek(0)
-            plain = archives.decompressed(stream)
+            plain = decompressed(stream)
             if plain is not stream:  # students are read in any order, and gzip cannot seek back
                 copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
                 shutil.copyfileobj(plain, copy)
                 copy.seek(0)
                 plain = copy
             tarred = tarfile.TarFile(fileobj=plain)
-            entries = list(archives.list_tar(tarred))
-            folders = [archives.clean_name(info.name) for info in tarred if info.isdir()]
-    except archives.DAMAGE as error:
+            entries = list(list_tar(tarred))
+            folders = [clean_name(info.name) for info in tarred if info.isdir()]
+    except DAMAGE as error:
         raise UserError(
             f"{path} cannot be read as a zip or tar archive ({error}). Download it again."
         ) from None
-    kept = [entry for entry in entries if entry.name and not archives.JUNK.search(entry.name)]
+    kept = [entry for entry in entries if entry.name and not JUNK.search(entry.name)]
     # A student whose folder is empty, or holds only junk, must still be listed.
-    homes = {archives.JUNK.split(name)[0] for name in folders}
-    homes |= {e.name[: junk.start()] for e in entries if (junk := archives.JUNK.search(e.name))}
+    homes = {JUNK.split(name)[0] for name in folders}
+    homes |= {e.name[: junk.start()] for e in entries if (junk := JUNK.search(e.name))}
     kept += [Entry(f"{home}/", 0, None) for home in homes if home]
-    return Item(archives.ARCHIVE.sub("", name), None, partial(_in_archive, kept, 0))
+    return Item(ARCHIVE.sub("", name), None, partial(_in_archive, kept, 0))
 
 
 def _on_disk(folder: str, ours: set[str]) -> list[Item]:
     items = []
-    for child, name, entry in archives.scan_folder(folder):
+    for child, name, entry in scan_folder(folder):
         if child in ours:
             continue
         item = Item(name, entry)

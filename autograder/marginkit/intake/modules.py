@@ -7,12 +7,11 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from marginkit.assignment.manifest import Manifest
+from marginkit.intake.kinds import is_code
 from marginkit.intake.sources import Source, read_source, written_modules
 from marginkit.intake.statements import Outline
 
 MAX_TOTAL_CHARS = 2_000_000
-# Some browsers and course sites add an ending of their own.
-_CODE_ENDINGS = (".py", ".ipynb", ".py.txt", ".ipynb.txt", ".ipynb.json")
 
 
 class Modules:
@@ -24,7 +23,7 @@ class Modules:
         self.files = {
             path: content
             for path, content in sorted(files.items())
-            if _is_code(path, content) and PurePosixPath(path).name not in provided
+            if is_code(path, content) and PurePosixPath(path).name not in provided
         } | dict(provided)
         self.notes: list[str] = []
         self.sources: dict[str, Source] = {}
@@ -88,10 +87,3 @@ def _read(path: str, content: bytes, functions: tuple[str, ...]) -> tuple[Source
 
 # Each known mistake is the solutions with one file changed, so the same files come up often.
 _read_again = lru_cache(maxsize=32)(_read)
-
-
-def _is_code(path: str, content: bytes) -> bool:
-    name = PurePosixPath(path.lower())
-    if name.name.endswith(_CODE_ENDINGS):
-        return True
-    return name.suffix in ("", ".txt") and b"\ndef " in b"\n" + content

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePosixPath
 
+from marginkit.intake.kinds import is_notebook
 from marginkit.intake.notebooks import read_cells
 from marginkit.intake.repair import parse, repair
 from marginkit.intake.text import decode
@@ -40,7 +41,7 @@ class Source:
 
 def read_source(path: str, content: bytes, functions: Collection[str]) -> Source:
     """Raises ValueError with the reason. `functions` are looked for in Markdown cells too."""
-    if path.lower().endswith(".ipynb") or re.match(rb'\s*\{\s*"(cells|nbformat|metadata)', content):
+    if is_notebook(path, content):
         return _read_notebook(path, content, functions)
     text = decode(content[: 4 * MAX_SOURCE_CHARS + 4])
     if "\0" in text.rstrip("\0") or (content.strip() and not text):
@@ -54,7 +55,7 @@ def read_source(path: str, content: bytes, functions: Collection[str]) -> Source
 
 def written_modules(path: str, content: bytes) -> list[str]:
     """The files that a notebook makes with %%writefile. The notebook itself stands in for them."""
-    if not path.lower().endswith(".ipynb") or b"%%" not in content:
+    if b"%%" not in content or not is_notebook(path, content):
         return []
     found = re.findall(rb"%%(?:writefile|file)\s+(?:-a\s+)?([\w/]+\.py)", content)
     return [PurePosixPath(name.decode()).stem for name in found]

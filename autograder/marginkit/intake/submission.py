@@ -8,7 +8,7 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from marginkit.intake.archives import Entry
+from marginkit.intake.entries import Entry
 
 
 class Origin(BaseModel):

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 from marginkit.errors import UserError
-from marginkit.intake.archives import Entry
+from marginkit.intake.entries import Entry
 from marginkit.intake.listing import Item
 from marginkit.intake.submission import Origin, Submission, slug
 from marginkit.intake.text import decode
