@@ -158,7 +158,7 @@ def test_overrides_are_logged_survive_and_are_flagged(course):
     assert "kim  bo  1.1: 50 -> 70  (A typo)" in course.marks("log")
     assert course.result("bo")["tasks"][0]["score"] == 70
     course.fingerprint = "second"
-    assert "To look at" not in course.grade()
+    assert "To settle" not in course.grade()
     assert "under the override of 1.1 has changed" in course.grade({"bo.py": code(80)})
     assert course.scores["bo"] == 70
     course.marks("override", "bo", "1.1", "--clear", "--reason", "Resubmitted")
@@ -207,6 +207,7 @@ def test_no_lateness_is_invented(course):
     assert "no hand-in time for 2 of 2" in output
     assert "ada_1: Marked late, but without a time" in output
     assert course.scores == {"ada_1": 80, "bo_2": 50}
+    assert "ada_1: Marked late" in course.run("export", "grades", "--format", "csv", status=1)
     course.marks("submitted", "1", "2027-03-28T20:00-0500", "--reason", "From Canvas")
     assert course.scores == {"ada_1": 64, "bo_2": 50}
 
@@ -215,7 +216,10 @@ def test_moodles_worksheet_supplies_the_times(course):
     course.add_late_rule()
     sheet = 'Identifier,Last modified (submission)\nParticipant 7,"Sunday, 28 March 2027, 1:05 PM"'
     write_tree(course.folder, {"sheet.csv": sheet})
-    course.grade({"A_7_assignsubmission_file/a.py": code(80)}, "--roster", "sheet.csv")
+    course.grade({"A_7_assignsubmission_file/a.py": code(80)})
+    export = ["export", "grades", "--format", "csv", "--sheet", "sheet.csv"]
+    assert "Only this sheet has the hand-in time" in course.run(*export, status=1)
+    course.grade(None, "--roster", "sheet.csv")
     assert course.scores == {"A_7": 72}
 
 

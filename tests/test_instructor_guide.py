@@ -118,12 +118,15 @@ def test_from_download_to_upload(tmp_path):
     assert "samplen103_103: 4 -> 7  (3.1: 3 -> 6)" in preview
     assert scores() == before
     assert f"{SIZE} graded" in next_command("grade")
-    assert "samplebo_102: The work or score under the override" in next_command("marks status")
+    refusal = marginkit("export", "grades", "--format", "csv", cwd=tmp_path, status=1)
+    assert "samplebo_102: The work or score under the override" in refusal
+    assert "samplebo_102: 6 -> 7" in next_command("marks override")
+    assert "To settle" not in next_command("marks status")
 
     next_command("export")
     assert not commands
     expected = {id: (6 if id % 2 else 3) + (1 if id % 3 else 4) for id in range(101, 101 + SIZE)}
-    expected |= {101: 6.3, 102: 6, 99: ""}
+    expected |= {101: 6.3, 99: ""}
     upload = read_csv(tmp_path / "grades/export/canvas-upload.csv")[1:]
     assert {int(row["ID"]): row["Homework 3 (7)"] for row in upload} == {
         id: str(score) for id, score in expected.items()

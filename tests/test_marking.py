@@ -70,16 +70,29 @@ def test_changing_a_rubric_item_updates_everyone_who_has_it(graded):
 
 def test_a_mark_survives_a_new_answer_and_is_flagged(graded):
     mark_all(graded)
-    assert "To look at" not in graded.grade({"oneada_11_1_stumps.py": code(60)})
+    assert "To settle" not in graded.grade({"oneada_11_1_stumps.py": code(60)})
     output = graded.grade({"oneada_11_2_answers.md": "## W1\nA better answer"})
     assert "oneada_11: The answer to W1 has changed since it was marked" in output
     assert graded.scores["oneada_11"] == 61
+    assert "oneada_11: The answer to W1 has changed" in export(graded, "canvas", CANVAS, status=1)
     graded.marks("read", "sheets")  # the old sheet does not vouch for the new answer
     assert "has changed since" in graded.marks("status")
     assert "Recorded 1 mark, 1 in place" in mark_all(graded, ("y", "y"), "again")
     assert "Passed over 1 mark" in graded.marks("read", "sheets")
     assert graded.scores["oneada_11"] == 64
     assert "has changed since" not in graded.marks("status")
+
+
+def test_a_mark_for_an_item_that_is_gone_is_made_again(graded):
+    mark_all(graded)
+    page = (graded.out / "feedback/oneada_11.html").read_text(encoding="utf-8")
+    assert "Says what." in page
+    assert "Says why." not in page  # it was not earned, and would give the answer away
+    graded.edit_manifest('id = "a"', 'id = "what"')
+    assert "which the rubric has lost" in export(graded, "canvas", CANVAS, status=1)
+    mark_all(graded, ("y", "n"), "again")
+    export(graded, "canvas", CANVAS)
+    assert column("canvas", "Homework 3 (2)")[2] == "51"
 
 
 def test_a_full_sheet_reads_back_unchanged(graded):
@@ -176,10 +189,12 @@ def test_moodle_and_plain_exports(course):
     course.grade({folder.format("Zoë_7"): code(104), folder.format("Gone_9"): code(5)})
     sheet = "Identifier;Full name;Grade;Maximum Grade;Last modified (grade)\n"
     sheet += "Participant 7;Zoë;;100,00;-\nParticipant 8;Al;;100,00;-\n"
-    output = export(course, "moodle", sheet)
-    assert "NOT exported, since no row is clearly theirs (1): Gone_9" in output
-    assert "Moodle takes nothing above 100" in output
+    assert "Gone_9: Matches nobody" in export(course, "moodle", sheet, status=1)
+    assert "NOT exported (1): Gone_9" in export(course, "moodle", sheet, "--leave-blank")
     assert column("moodle", "Grade") == ["100", ""]
+    assert read_csv(Path("up/moodle-bonus.csv")) == [
+        {"Identifier": "Participant 7", "Full name": "Zoë", "Homework 3 bonus": "4"}
+    ]
     assert column("moodle", "Last modified (grade)") == ["-", "-"]
     names = zipfile.ZipFile("up/moodle-feedback.zip").namelist()
     assert names == ["Zoë_7_assignsubmission_file_/feedback.html"]

@@ -49,6 +49,7 @@ def show_overview(view: "Overview") -> None:
         "Grader errors, with no score until a run succeeds": view.errors.items(),
         "Unreadable": view.unreadable.items(),
         "Not matched to the roster": view.unmatched.items(),
+        "To settle before the export": view.unsettled,
         "About the download": view.notices,
         "On the roster, with no submission": view.missing,
         "To look at": view.warnings,

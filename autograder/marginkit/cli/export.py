@@ -23,7 +23,7 @@ from marginkit.cli._class import count, folder_argument, say
     help="The sheet to fill in. Default: the roster that `grade` was given.",
 )
 @click.option("--column", help="The column to fill. Default: the assignment's title, or Grade.")
-@click.option("--leave-blank", is_flag=True, help="Leave out the scores that are not final.")
+@click.option("--leave-blank", is_flag=True, help="Leave out the scores that are not ready.")
 @click.option(
     "--output", "-o", type=click.Path(file_okay=False, path_type=Path), help="Default: DIR/export."
 )
@@ -37,8 +37,8 @@ def command(
 ) -> None:
     """Write the grades for upload, and pack the feedback for return.
 
-    DIR is the folder that `marginkit grade -o` wrote. Nothing is exported while marks are
-    pending or grader errors stand, unless you pass --leave-blank.
+    DIR is the folder that `marginkit grade -o` wrote. Nothing is exported while a score is
+    not final or has no row in the sheet, unless you pass --leave-blank.
 
     \b
     Example:

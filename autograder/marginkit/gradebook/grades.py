@@ -57,6 +57,15 @@ class QuestionResult(BaseModel):
     def changed_since_marking(self) -> bool:
         return self.mark is not None and self.mark.version != self.version
 
+    @property
+    def outdated_mark(self) -> str | None:
+        """Why the answer must be marked again."""
+        if self.changed_since_marking:
+            return f"The answer to {self.id} has changed since it was marked."
+        if self.mark and (gone := {*self.mark.earned} - {line.id for line in self.rubric}):
+            return f"The mark for {self.id} has item {min(gone)}, which the rubric has lost."
+        return None
+
 
 class Override(BaseModel):
     item: str
@@ -84,10 +93,16 @@ class Grade(BaseModel):
     overrides: list[Override] = []
     notes: list[str]  # for the student
     warnings: list[str]  # for staff
+    unsettled: list[str] = []  # what staff must decide before the score can be exported
     protections: list[str]
     hash: str
     source: str
     fingerprint: str  # of the checks and libraries that graded it
+
+    @property
+    def is_overridden(self) -> bool:
+        """Whether staff have set the total. That override comes last."""
+        return bool(self.overrides) and self.overrides[-1].item == TOTAL
 
 
 def letters(text: str, count: int) -> str:
@@ -147,7 +162,8 @@ class Grades:
         )
         time = origin.submitted_at or (person.submitted_at if person else None)
         self._add_up(grade, {decision["subject"]: decision for decision in decisions}, time)
-        grade.warnings += self._warnings(grade, origin)
+        grade.warnings += self._warnings(grade)
+        grade.unsettled = list(self._unsettled(grade, origin))
         return grade
 
     def _add_up(
@@ -186,28 +202,32 @@ class Grades:
             earned -= grade.lateness.penalty
         grade.score = overridden(TOTAL, None if failed else round(float(earned), 2))
 
-    def _warnings(self, grade: Grade, origin: Origin) -> Iterator[str]:
+    def _warnings(self, grade: Grade) -> Iterator[str]:
         if grade.student in self.absent:
             yield "Not in the latest download. The earlier result is kept."
-        if grade.fingerprint != self.fingerprint:
-            yield "Graded with other checks or libraries than the rest of the class."
-        for question in grade.questions:
-            if question.changed_since_marking:
-                yield f"The answer to {question.id} has changed since it was marked."
-            if question.mark and (
-                gone := {*question.mark.earned} - {r.id for r in question.rubric}
-            ):
-                yield f"The mark for {question.id} has item {min(gone)}, which the rubric has lost."
         if unseen := [q.id for q in grade.questions if q.status == "pending" and not q.text]:
             yield f"Look in the files for the answers to {', '.join(unseen)}: none could be read."
-        for override in grade.overrides:
+        if (late := grade.lateness) and late.percent == 100:
+            yield f"{late.days} days late, so the late rule takes the whole score."
+
+    def _unsettled(self, grade: Grade, origin: Origin) -> Iterator[str]:
+        # Nothing under an overridden total counts.
+        for override in [grade.overrides[-1]] if grade.is_overridden else grade.overrides:
             if override.work_changed:
-                yield f"The work or score under the override of {override.item} has changed."
-        if late := grade.lateness:
-            if origin.marked_late and not late.submitted_at and not late.extended:
-                yield "Marked late, but without a time, so no penalty was applied."
-            if late.percent == 100:
-                yield f"{late.days} days late, so the late rule takes the whole score."
+                yield (
+                    f"The work or score under the override of {override.item} has changed. "
+                    "Set it again, or clear it."
+                )
+        if grade.is_overridden:
+            return
+        if grade.fingerprint != self.fingerprint:
+            yield "Graded with older checks than the rest of the class. Grade it again, or drop it."
+        for question in grade.questions:
+            if question.outdated_mark and question.id not in (o.item for o in grade.overrides):
+                yield f"{question.outdated_mark} `marks write` includes it."
+        late = grade.lateness
+        if late and origin.marked_late and not late.submitted_at and not late.extended:
+            yield "Marked late, but without a time. Use `marks submitted` or `marks extend`."
 
 
 def _question(

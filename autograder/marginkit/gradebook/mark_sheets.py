@@ -41,7 +41,7 @@ def write_sheets(
     secret = grades.book.get("secret")
     for grade in grades:
         for answer in grade.questions:
-            wanted = answer.status == "pending" or answer.changed_since_marking
+            wanted = answer.status == "pending" or answer.outdated_mark
             if answer.id in rows and (wanted or (again and answer.mark)):
                 code = f"{answer_code(secret, grade.student, answer.id)}-{answer.version}"
                 rows[answer.id].append([code, *_row(asked[answer.id], answer, grade)])
@@ -83,8 +83,8 @@ def _header(id: str, question: Question) -> list[str]:
 def _row(question: Question, answer: QuestionResult, grade: Grade) -> list[str]:
     notes = [answer.message]
     marks = [""] * (len(question.rubric) + 2)
-    if answer.mark and answer.changed_since_marking:
-        notes.append(f"The answer has changed since it was given {points(answer.score)}.")
+    if answer.outdated_mark:
+        notes.append(f"{answer.outdated_mark} It now has {points(answer.score)}.")
     elif mark := answer.mark:
         ticks = ["y" if item.id in mark.earned else "n" for item in question.rubric]
         marks = [*ticks, f"{mark.adjust:.15g}" if mark.adjust or not ticks else "", mark.comment]

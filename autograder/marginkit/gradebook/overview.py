@@ -40,6 +40,7 @@ class Overview:
     rows: list[Row] = field(default_factory=list)
     errors: dict[str, str] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
+    unsettled: list[tuple[str, str]] = field(default_factory=list)
     warnings: list[tuple[str, str]] = field(default_factory=list)
     outcomes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     mistakes: dict[tuple[str, str], Mistake] = field(default_factory=dict)
@@ -69,6 +70,7 @@ class Overview:
             self.unreadable[grade.student] = grade.message
         else:
             self.protections[", ".join(grade.protections) or "none"] += 1
+        self.unsettled += [(grade.student, matter) for matter in grade.unsettled]
         self.warnings += [(grade.student, warning) for warning in grade.warnings]
         self.waiting.update(grade.pending)
         self.untimed += grade.lateness is not None and grade.lateness.submitted_at is None

@@ -24,11 +24,9 @@ def publish(book: Gradebook) -> Overview:
     for grade in grades:
         overview.add(grade)
         _write_student(book.folder, grade)
-        scores = [grade.score, grade.max_score, *grade.scores.values()]
-        cells = dict(
-            zip(table[0], [grade.student, grade.status, *map(points, scores)], strict=True)
-        )
-        table.append([*(cells | dict.fromkeys(grade.pending, "pending")).values()])
+        totals = map(points, [grade.score, grade.max_score])
+        parts = ["pending" if id in grade.pending else points(grade.scores[id]) for id in items]
+        table.append([grade.student, grade.status, *totals, *parts])
     for name, content in (("grades.csv", csv_bytes(table)), ("index.html", class_page(overview))):
         if not holds(book.folder / name, content):
             write_file(book.folder / name, content)

@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 import jinja2
 
-from marginkit.checking.results import Plot
+from marginkit.checking.results import Plot, TaskResult
 from marginkit.gradebook.changes import points
-from marginkit.gradebook.grades import Grade
+from marginkit.gradebook.grades import Grade, QuestionResult
 from marginkit.gradebook.overview import Overview
 
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -41,12 +41,16 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters.update(points=points, when=_when, framed=_framed, page_link=_page_link)
-    environment.filters.update(reflowed=_reflowed)
+    environment.filters.update(reflowed=_reflowed, out_of=_out_of)
     return environment
 
 
 def _page_link(student: str) -> str:
     return f"feedback/{quote(student)}.html"
+
+
+def _out_of(part: TaskResult | QuestionResult) -> str:
+    return f"{points(part.score) or '–'} / {points(part.max_score)}{' bonus' * part.bonus}"
 
 
 def _reflowed(text: str) -> str:
