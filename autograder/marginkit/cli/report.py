@@ -69,6 +69,7 @@ def command(
         raise UserError("The conclusions are yours to draw: the handout has none.")
     assignment = handout or staff_assignment(assignment_folder)
     reference = handout is None and submission is None
+    author = "" if reference else f"the code in {(submission or assignment.root).resolve().name}"
     write_report = assignment.import_module("reports").write_report
     with _functions(assignment, submission, unconfined) as functions:
         page = write_report(
@@ -80,8 +81,7 @@ def command(
             seed=seed,
             conclusions=reference if conclusions is None else conclusions,
             reference=reference,
-            author=f"the code in {(submission or assignment.root).resolve().name}"
-            * (not reference),
+            author=author,
             announce=click.echo,
         )
     click.echo(f"Open {page}")
