@@ -3,6 +3,7 @@
 import math
 import re
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +17,14 @@ SAVE_AGAIN = "Save the data again with `save -v7 data.mat X y`."
 
 
 def read_mat(path: Path) -> dict[str, Array]:
-    from pymatreader import read_mat as read  # it brings HDF5, which is slow to import
+    from scipy.io import matlab
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            _check_declared_sizes(path)
-            return _arrays(read(path))
+            if matlab.matfile_version(path)[0] == 2:
+                return _arrays(_read_hdf5(path))
+            _check_declared_sizes(shape for _, shape, _ in matlab.whosmat(path))
+            return _arrays(matlab.loadmat(path, simplify_cells=True))
     except Unreadable:
         raise
     except Exception as error:  # a damaged file can raise nearly anything
@@ -51,17 +54,20 @@ def read_octave(text: str) -> dict[str, Array]:
     return _arrays(variables)
 
 
-def _check_declared_sizes(path: Path) -> None:
-    """A small compressed file can hold a vast matrix."""
-    import h5py
-    from scipy.io import whosmat
+def _read_hdf5(path: Path) -> dict[str, Any]:
+    """Version 7.3. Its libraries are slow to import, and lag behind new versions of Python."""
+    try:
+        import h5py
+        from pymatreader import read_mat as read
+    except ImportError:
+        raise Unreadable(f"MAT v7.3 needs the package pymatreader. {SAVE_AGAIN}") from None
+    with h5py.File(path) as file:
+        _check_declared_sizes(getattr(item, "shape", ())[::-1] for item in file.values())
+    return dict(read(path))
 
-    shapes: list[Any]
-    if h5py.is_hdf5(path):
-        with h5py.File(path) as file:
-            shapes = [getattr(item, "shape", ())[::-1] for item in file.values()]
-    else:
-        shapes = [shape for _, shape, _ in whosmat(path)]
+
+def _check_declared_sizes(shapes: Iterable[Any]) -> None:
+    """A small compressed file can hold a vast matrix."""
     for rows, *others in filter(None, shapes):
         check_size(rows, math.prod(others))
 
@@ -78,6 +84,8 @@ def _arrays(variables: dict[str, Any]) -> dict[str, Array]:
         if hasattr(value, "toarray"):
             check_size(*value.shape)
             value = value.toarray()
+        if isinstance(value, np.ndarray) and value.dtype == object:  # a cell array
+            value = value.tolist()
         if isinstance(value, list) and value and all(np.isscalar(item) for item in value):
             value = np.array(value)
         if isinstance(value, np.ndarray) and value.size > 1 and value.dtype.kind in "biufU":

@@ -3,7 +3,6 @@
 import io
 import random
 
-import h5py
 import numpy as np
 import pytest
 from scipy.io import savemat
@@ -44,6 +43,7 @@ def mat(version="5", **variables):
 
 
 def mat73(**variables):
+    h5py = pytest.importorskip("h5py")  # it is not installed on the newest Python
     with h5py.File(file := io.BytesIO(), "w", userblock_size=512) as hdf5:
         for name, array in variables.items():
             hdf5[name] = np.atleast_2d(array).astype(float).T
@@ -84,7 +84,6 @@ SAME_DATA = {
     "MAT 5, words": mat(X=X, y=np.array(["cat", "dog", "cat", "dog"], object)),
     "MAT 5, one-hot": mat(X=X, Y=np.eye(2)[[0, 1, 0, 1]]),
     "MAT 5, one matrix": mat(table=np.c_[X, Y]),
-    "MAT 7.3": mat73(X=X, y=Y),
     "Octave": OCTAVE,
 }
 
@@ -94,6 +93,11 @@ def test_every_form_gives_the_same_data(read, form):
     data = read(SAME_DATA[form])
     assert data.X.tolist() == X.tolist()
     assert data.y.tolist() == Y
+
+
+def test_mat_73_gives_the_same_data(read):
+    data = read(mat73(X=X, y=Y))
+    assert (data.X.tolist(), data.y.tolist()) == (X.tolist(), Y)
 
 
 REFUSED = {
@@ -220,5 +224,7 @@ def test_real_labels_in_a_second_octave_file():
     ],
 )
 def test_real_files_that_are_no_two_class_set(name, cause):
+    if name == "array.mat":
+        pytest.importorskip("h5py")
     with pytest.raises(UserError, match=cause):
         load(real_data("formats"), DataSet(file=name))
