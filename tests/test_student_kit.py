@@ -99,12 +99,14 @@ def test_otter_check_runs_the_public_checks(kit):
 
 
 def test_pack_has_the_report_and_the_hash_of_the_feedback(kit, tmp_path):
-    write(kit, {"med.py": SOLUTIONS["med.py"], ".venv/lib/junk.py": "", "old.zip": "stale"})
+    write(kit, {"med.py": "from data.mine import *", "data/mine.py": SOLUTIONS["med.py"]})
+    write(kit, {".venv/lib/junk.py": "", "env/pyvenv.cfg": "", "env/x.py": "", "old.zip": "stale"})
     output = marginkit("pack", cwd=kit)
+    assert "Adding the report" in output and "environment" not in output
     assert "4 of 25 passed" in output
     assert "These written answers are blank: W1" in output
     with zipfile.ZipFile(kit / "submission.zip") as archive:
-        assert not [name for name in archive.namelist() if "/" in name or name.endswith(".zip")]
+        assert [name for name in archive.namelist() if re.search("/|zip", name)] == ["data/mine.py"]
         assert "not done yet" in archive.read("report.html").decode().lower()
     write(tmp_path / "class", {"sample.zip": (kit / "submission.zip").read_bytes()})
     assert grade(tmp_path, {})["sample"]["score"] == 8

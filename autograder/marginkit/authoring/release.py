@@ -21,6 +21,7 @@ from marginkit.checking.stations import Station
 from marginkit.errors import UserError
 from marginkit.platforms import gradescope
 from marginkit.sandbox.policy import policy_for
+from marginkit.student.folder import HANDED_OUT
 
 Files = dict[str, bytes]
 
@@ -32,13 +33,18 @@ STUDENT_ENGINE = (
 PUBLIC_CHECKS = ("checks/__init__.py", "checks/conftest.py", "checks/public/**/*.py")
 EXPERIMENTS = ("data/**/*.py", "reports/**/*.py", "reports/templates/*")
 PYTEST_SETTINGS = "[pytest]\ntestpaths = checks\naddopts = -p no:cacheprovider\n"
+SHARING = (
+    "\nIf students may see that code, keep it in checks/public/ alone, "
+    "and have the hidden check call it."
+)
 
 
 def release(assignment: Assignment, output: Path) -> list[Path]:
     """Nothing is written if the handout would leak."""
     handout = handout_files(assignment)
     if leaks := find_leaks(assignment, handout):
-        raise UserError("\n  ".join(["The handout would leak, so nothing was written:", *leaks]))
+        finds = "\n  ".join(["The handout would leak, so nothing was written:", *leaks])
+        raise UserError(finds + SHARING * any("checks/hidden/" in leak for leak in leaks))
     archives = {"handout.zip": handout, "autograder.zip": autograder_files(assignment)}
     output.mkdir(parents=True, exist_ok=True)
     return [_write_zip(files, output / name) for name, files in archives.items()]
@@ -47,8 +53,9 @@ def release(assignment: Assignment, output: Path) -> list[Path]:
 def handout_files(assignment: Assignment) -> Files:
     manifest, data = _with_data_inside(assignment)
     experiments = _matching(assignment.root, EXPERIMENTS)
+    student = student_files(assignment)
     files = {
-        **student_files(assignment),
+        **student,
         **_matching(ENGINE, STUDENT_ENGINE, "marginkit/"),
         **_matching(assignment.autograder, PUBLIC_CHECKS),
         **{name: file for name, file in experiments.items() if name not in STAFF_REPORT_FILES},
@@ -62,6 +69,8 @@ def handout_files(assignment: Assignment) -> Files:
     policy = policy_for(assignment, "if-available")
     with closing(Station(assignment, policy, public_only=True)) as station:
         files[RECORDING] = station.bench.recording()
+    to_work_on = [n for n in student if n.endswith((".py", ".ipynb")) or n == "answers.md"]
+    files[HANDED_OUT] = "\n".join(sorted(files.keys() - to_work_on)).encode()
     return files
 
 

@@ -1,6 +1,7 @@
 """`marginkit pack`."""
 
 import tempfile
+import textwrap
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -42,9 +43,12 @@ def command(output: Path, no_report: bool) -> None:
     if work.unreadable:
         raise UserError(f"There is nothing to pack. {work.unreadable}")
     pack.write_archive(work.files, output)  # at once, so that Ctrl-C near a deadline leaves one
+    click.echo(f"Wrote {output}, with your code and answers.")
     if not no_report:
-        pack.write_archive({**work.files, **_report(assignment, work, output)}, output)
+        # A report.html of the student's own is kept in place of ours.
+        pack.write_archive({**_report(assignment, work), **work.files}, output)
 
+    click.echo("Checking the archive.\n")
     packed = read_work(output)
     with closing(folder.open_station(assignment, packed, None)) as station:
         terminal.show(station.grade(packed), assignment.manifest)
@@ -58,18 +62,28 @@ def command(output: Path, no_report: bool) -> None:
     )
 
 
-def _report(assignment: "Assignment", work: "Work", output: Path) -> dict[str, bytes]:
+def _report(assignment: "Assignment", work: "Work") -> dict[str, bytes]:
     from marginkit.checking.functions import open_functions
 
-    click.echo(f"Drawing your report. If you cannot wait, {output} is complete without it.")
+    click.echo(
+        "Adding the report, which runs your code on real-sized data. With plain loops that can\n"
+        "take minutes. Press Ctrl-C to skip it."
+    )
     try:
         with (
             tempfile.TemporaryDirectory() as scratch,
             open_functions(assignment, work, confinement="off") as functions,
         ):
-            write_report = assignment.import_module("reports").write_report
-            page: Path = write_report(assignment, functions, Path(scratch), conclusions=False)
+            page: Path = assignment.import_module("reports").write_report(
+                assignment,
+                functions,
+                Path(scratch),
+                conclusions=False,
+                announce=lambda progress: click.echo(textwrap.indent(progress, "  ")),
+            )
             return {page.name: page.read_bytes()}
+    except KeyboardInterrupt:
+        click.echo("\nThe report is left out.")
     except Exception as error:  # nothing about the report may stand in the way of handing in
         click.secho(f"Warning: the report is left out. {error}", fg="yellow")
-        return {}
+    return {}

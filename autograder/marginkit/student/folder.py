@@ -7,16 +7,16 @@ from pathlib import Path
 from marginkit.assignment.layout import Assignment, find_handout, open_assignment
 from marginkit.checking.stations import Station
 from marginkit.errors import UserError, missing_package
-from marginkit.intake import archives
+from marginkit.intake.archives import gather
+from marginkit.intake.entries import ARCHIVE, Entry, list_folder, scan_folder
 from marginkit.intake.program import Unreadable, read_program
 from marginkit.intake.work import Work
 from marginkit.sandbox.policy import policy_for
 
-# What the handout brings, or its commands write, and is no part of the student's work.
-HANDED_OUT = (
-    *("marginkit/", "checks/", "reports/", "report/", "data/", "pictures/", "tests/"),
-    *("handout.", "README.md", "requirements.txt", "pytest.ini", "."),
-)
+# Names each file of the handout that is no part of the student's work. A list of folders would not
+# do, since a student may keep a module of their own in data/ or tests/.
+HANDED_OUT = "marginkit/handed_out.txt"
+REPORT_FILES = ("report/report.html", "report/report.json")
 
 
 def current_assignment() -> Assignment:
@@ -28,17 +28,31 @@ def working_folder(assignment: Assignment) -> Path:
     return assignment.root if assignment.is_handout else Path.cwd()
 
 
-def own_entries(assignment: Assignment) -> list[archives.Entry]:
+def own_entries(assignment: Assignment) -> list[Entry]:
     """Archives are left out, or an earlier `pack` would be checked along with the files."""
-    return [
-        entry
-        for entry in archives.list_folder(working_folder(assignment))
-        if not entry.name.startswith(HANDED_OUT) and not archives.ARCHIVE.search(entry.name)
-    ]
+    folder = working_folder(assignment)
+    left_out = set(REPORT_FILES)
+    if assignment.is_handout:
+        left_out.update((folder / HANDED_OUT).read_text(encoding="utf-8").splitlines())
+    entries = []
+    for path, name, file in scan_folder(str(folder)):
+        if name.startswith(".") or name == "marginkit" or _is_environment(Path(path)):
+            continue
+        if file:
+            entries.append(file)
+        else:
+            inside = list_folder(Path(path))
+            entries += [entry._replace(name=f"{name}/{entry.name}") for entry in inside]
+    return [e for e in entries if e.name not in left_out and not ARCHIVE.search(e.name)]
+
+
+def _is_environment(path: Path) -> bool:
+    """Not even listed, since --watch would walk its thousands of files many times a second."""
+    return (path / "pyvenv.cfg").exists() or (path / "conda-meta").exists()
 
 
 def read_folder(assignment: Assignment) -> Work:
-    return archives.gather(own_entries(assignment))
+    return gather(own_entries(assignment))
 
 
 def select_tasks(assignment: Assignment, names: tuple[str, ...]) -> list[str] | None:

@@ -34,7 +34,8 @@ def explanation(task: TaskResult, manifest: Manifest) -> str:
         return ", ".join(f"{id} {manifest.tasks[id].function}" for id in ids)
 
     if task.held_up_by:
-        return f"Held up by {named(task.held_up_by)}: get that to pass first."
+        them = "those" if len(task.held_up_by) > 1 else "that"
+        return f"Held up by {named(task.held_up_by)}: get {them} to pass first."
     lines = failure_lines(task.failure) if task.failure else [task.message] * bool(task.message)
     if task.stood_in:
         lines.append(f"A right {named(task.stood_in)} stood in for yours.")
