@@ -88,6 +88,9 @@ def _caught_and_named(mistake: catalogue.Variant, tasks: list[TaskResult]) -> It
     if own.status == "passed":
         yield f"passes every check of {own.id}"
     elif own.diagnosis is None:
-        yield "gets no diagnosis: give a public check a case that sets it apart from the others"
+        yield (
+            f"gets no diagnosis. It fails with: {own.message}\n"
+            "  If that is the mistake meant, give a public check a case that sets it apart."
+        )
     elif own.diagnosis != mistake.id:
         yield f"is diagnosed as {own.diagnosis}"

@@ -62,8 +62,9 @@ def _verify(assignment: "Assignment", tasks: tuple[str, ...], jobs: int | None) 
     click.echo(f"\nThe reference gets full marks: {'yes' if good['reference', ''] else 'NO'}")
     click.echo(f"The templates get 0: {'yes' if good['templates', ''] else 'NO'}")
     for trial, objections in finished:
-        for objection in objections:
-            click.echo(f"✗ {trial.task} {trial.name}: {objection}".replace("  ", " "))
+        if good["reference", ""] or not trial.task:  # or each variant would repeat its faults
+            for objection in objections:
+                click.echo(f"✗ {f'{trial.task} {trial.name}'.strip()}: {objection}")
     kinds = Counter(trial.kind for trial in trials)
     verdict = "Verified" if good == tried else "NOT verified"
     click.echo(f"{verdict}: {kinds['mistake']} mistakes and {kinds['alternative']} alternatives.")
