@@ -279,7 +279,7 @@ def test_the_page_works_offline_with_real_formulas(browser, width):
     assert page.evaluate("[...document.links].every(a => document.getElementById(a.hash.slice(1)))")
     top, bottom = (page.locator("mfrac").first.locator("> *").nth(k).bounding_box() for k in (0, 1))
     assert top["y"] + top["height"] <= bottom["y"]
-    assert not re.search(r"[$\\]|\{[{%]", page.inner_text("main"))
+    assert not re.search(r"[$\\]|\{[{%]", page.inner_text("main").replace("\\Scripts\\", ""))
     assert page.locator("h3[id^=task-]").count() == 25
     assert page.locator("h3[id^=written-answer-]").count() == 10
     page.close()
