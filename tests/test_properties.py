@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 
 import records
 from cross_validation import cv_grid, make_folds
-from marginkit.intake.repair import repair
+from marginkit.intake.repair import Repairs
 from marginkit.sandbox import wire
 from samples import SOLUTIONS
 from stumps import best_stump_fast, best_stump_naive
@@ -69,7 +69,7 @@ def test_one_slip_of_the_keys_costs_at_most_one_function(name):
     for _ in range(150):
         at = chance.randrange(len(text))
         slip = chance.choice(["", "(", ")", '"', ":", " ", "\t", "$", "]"])
-        repaired, _ = repair(text[:at] + slip + text[at + (text[at] != "\n") :], str)
+        repaired = Repairs().apply(text[:at] + slip + text[at + (text[at] != "\n") :], str)
         assert repaired.count("\n") == text.count("\n")
         assert len(whole - functions(repaired)) <= 1, (at, slip)
 

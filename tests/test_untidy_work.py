@@ -77,6 +77,25 @@ with multiprocessing.Pool(4) as pool: pool.map(abs, [1, 2])
 with concurrent.futures.ProcessPoolExecutor() as pool: list(pool.map(abs, [1, 2]))
 joblib.Parallel(n_jobs=2)(joblib.delayed(abs)(i) for i in [1, 2])
 """
+# Each name must reach the task with the value 1.
+ODD_CONSTANTS = """
+EARLY = math.cos(0)
+import math, statistics, time
+from tqdm.auto import tqdm
+HALVED = 4.0
+while HALVED > 1: HALVED /= 2
+PAIRED, DATA = 1, open("absent.csv")
+ STRAY = 1
+get_ipython().run_cell_magic("time", "", "TIMED = 1")
+def posterior(scores):
+    import absent_package
+    from .late import LATE
+    ones = [EARLY, HALVED, PAIRED, STRAY, TIMED, LATE, statistics.one(), statistics.mean([1])]
+    return 0.5 + 0.5 * np.tanh(scores * max(slow for slow in tqdm(ones)) * min(ones))
+slow = time.sleep(100)
+max = 3
+for _ in range(10**9): HALVED = posterior(HALVED)
+"""
 OWN_RECORDS = """
 from dataclasses import dataclass
 @dataclass
@@ -108,6 +127,7 @@ RIGHT = {
                     ("markdown", parts()[5]),
                     *parts()[6:],
                     parts()[3],
+                    ("markdown", "def posterior(scores):\n    return scores"),
                     "%%time\nwhile True: pass",
                     "oops((",
                 ]
@@ -132,7 +152,7 @@ RIGHT = {
             "attempt.py": "def posterior(s): return s",
             "old/boosting.py": "def posterior(s): return s",
         },
-        "Used posterior from boosting.py",
+        "Used boosting.py, not attempt.py",
     ),
     "scratch-work": (plus("boosting.py", SCRATCH), "that no task needs"),
     "constants-and-helpers": (
@@ -145,6 +165,16 @@ RIGHT = {
             "helpers/base.py": "from numpy import *\nONE = ones(1)[0]\ninput()",
         },
         "",
+    ),
+    "odd-constants": (
+        plus("boosting.py", ODD_CONSTANTS)
+        | {"statistics.py": "def one(): return 1", "late.py": "LATE = int('1')"},
+        "Skipped 3 top-level statements",
+    ),
+    "package-beside-a-backup": (
+        under("backup", edit("boosting.py", "expit(2 * scores)", "scores"))
+        | under("src", edit("stumps.py", "from records ", "from src.records ")),
+        "Used src/boosting.py, not backup/boosting.py",
     ),
     "encodings": (
         SOLUTIONS
@@ -184,8 +214,13 @@ RIGHT = {
         "",
     ),
     "broken-scratch": (
-        plus("med.py", "for x in range(3)\n    print(x)\n'''\ndef fit_med(): 1\n'''"),
-        "Syntax error",
+        plus(
+            "med.py",
+            "!ls\nD = [\n"
+            + "[1, 2],\n" * 2000
+            + "]\nfor x in range(3)\n    print(x)\n'''\ndef fit_med(): 1\n'''",
+        ),
+        "expected ':'",
     ),
 }
 
@@ -210,8 +245,14 @@ PARTLY = {
         {"4.6": "failed"},
         "w.ipynb, cell 1, line",
     ),
+    "merge-conflict": (
+        edit("boosting.py", "    return probabilities", "<<<<<<< HEAD\n    return probabilities"),
+        {"4.6": "failed"},
+        "merge conflict",
+    ),
     "returns-not-implemented": (
-        edit("boosting.py", "    return probabilities", "    return NotImplementedError"),
+        edit("boosting.py", "    return probabilities", "    return NotImplementedError")
+        | {"checks/public/judge.py": "def posterior(submission): return 1"},
         {"4.6": "missing"},
         "not written yet",
     ),
@@ -234,7 +275,7 @@ UNREADABLE = {
     "cut-short": ({"work.ipynb": notebook(parts())[:900]}, "cut short"),
     "picture": ({"stumps.py": b"\x89PNG\r\n\x1a\n\0\0\0" + bytes(range(256))}, "not a text file"),
     "another-assignment": ({"sorting.py": "def quicksort(xs): return xs"}, "None of the"),
-    "too-long": ({"stumps.py": "def stump_predict(): pass\n" * 30_000}, "500,000 characters"),
+    "too-long": ({"stumps.py": "def stump_predict(): pass\n" * 30_000}, "100,000 symbols"),
 }
 
 

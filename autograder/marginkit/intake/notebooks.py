@@ -28,7 +28,7 @@ def read_cells(content: bytes) -> list[Cell]:
         return [
             Cell(
                 number,
-                kinds.get(cell.get("cell_type"), "raw"),
+                kinds.get(str(cell.get("cell_type")), "raw"),
                 "".join(cell.get("source") or cell.get("input") or "").replace("\r\n", "\n"),
             )
             for number, cell in enumerate(cells, 1)

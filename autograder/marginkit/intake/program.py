@@ -1,7 +1,6 @@
 """From handed-in files to the program that a worker loads."""
 
 import ast
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,10 +9,11 @@ from typing import NamedTuple
 
 from marginkit.assignment.layout import Assignment
 from marginkit.assignment.manifest import Task
-from marginkit.intake.modules import Modules
+from marginkit.intake.choice import Definition, choose_definitions
+from marginkit.intake.modules import CodeFile, Modules
 from marginkit.intake.slicing import Slice
-from marginkit.intake.statements import Body, Function, body_of
-from marginkit.intake.steps import Step, compile_step
+from marginkit.intake.statements import Body, body_of
+from marginkit.intake.steps import Step
 from marginkit.intake.work import Work
 
 MAX_NOTES = 30
@@ -29,12 +29,6 @@ class Module(NamedTuple):
     cells: list[tuple[int, int]]
     steps: list[Step]
     forwarded: list[str]  # task functions that are only stubs here, and written elsewhere
-
-
-class Definition(NamedTuple):
-    path: str
-    body: Body
-    parameters: list[str]
 
 
 @dataclass(frozen=True)
@@ -71,136 +65,73 @@ def read_program(
     manifest = assignment.manifest
     provided = {name: (assignment.code / name).read_bytes() for name in manifest.code.provided}
     modules = Modules(work.files, manifest, provided)
-    notes: list[str] = []
-    holders = _holders(modules, {task.file for task in manifest.tasks.values()})
-    functions = {
-        task.function: _choose(task, modules, holders.get(task.function, []), prefer, notes)
-        for task in manifest.tasks.values()
-    }
-    found = {name: chosen.path for name, chosen in functions.items() if chosen.body}
-    if not found:
-        raise Unreadable(_why_nothing_was_found(work, modules, provided))
+    functions, notes = choose_definitions(manifest.tasks.values(), modules, prefer)
+    homes = {name: chosen.path for name, chosen in functions.items() if chosen.body}
+    if not homes:
+        raise Unreadable(_why_nothing_was_found(work, modules))
 
-    import_names = modules.import_names(set(found.values()))
+    import_names = modules.import_names(set(homes.values()))
     for task in manifest.tasks.values():
         # A renamed file still answers to its old name, which the other files import.
-        import_names.setdefault(task.module, _likeliest_file(task, manifest.tasks.values(), found))
-    needed = Slice(modules, import_names, found)
+        import_names.setdefault(task.module, _likeliest_file(task, manifest.tasks.values(), homes))
+    needed = Slice(modules, import_names, homes)
     ids = manifest.tasks if tasks is None else {h for t in tasks for h in {t, *manifest.helpers(t)}}
     wanted = {manifest.tasks[id].function for id in ids}
-    needed.follow((path, name) for name, path in found.items() if name in wanted)
-    for path in provided:
-        if outline := modules.outline(path):
-            needed.kept[path] = set(range(len(outline.statements)))
+    needed.follow((path, name) for name, path in homes.items() if name in wanted)
+    for path in modules.read.keys() & provided:
+        needed.kept[path] = set(range(len(modules.read[path].outline.statements)))
 
     loaded = {}
-    for path, kept in needed.kept.items():
-        source = modules.sources[path]
-        stubs = [name for name in found if found[name] != path and _is_stub(modules, path, name)]
-        steps = [compile_step(modules.statement(path, index), path) for index in sorted(kept)]
-        loaded[path] = Module(source.text, source.cells, steps, stubs)
-        notes += source.notes
-        notes += [
-            f"Passed over the unfinished {name} at {source.place(line)}, for the one above it."
-            for name, home in found.items()
-            if home == path and (outline := modules.outline(path))
-            for line in outline.passed_over(name)
-        ]
-        if tasks is None and (lines := needed.skipped_lines(path)):
-            count = f"{len(lines)} top-level statement{'s' * (len(lines) > 1)}"
-            notes.append(f"Skipped {count} that no task needs, from {source.place(lines[0])}.")
+    for path, kept in sorted(needed.kept.items()):
+        file = modules.read[path]
+        stubs = [name for name, home in homes.items() if home != path and _is_stub(file, name)]
+        steps = [file.step(index) for index in sorted(kept)]
+        loaded[path] = Module(file.source.text, file.source.cells, steps, stubs)
+        own = [name for name, home in homes.items() if home == path]
+        notes += _notes_on(file, own, needed.skipped_lines(path) if tasks is None else [])
     return Program(
         loaded,
         import_names,
         functions,
         sorted(needed.libraries),
-        _named_files(work, needed.words, modules),
-        _shortened(
-            [*work.notes, *modules.notes, *_moves(manifest.tasks.values(), functions), *notes]
-        ),
+        _named_files(work, needed.words, modules, min(homes.values())),
+        _shortened([*work.notes, *modules.notes, *notes]),
         modules,
     )
 
 
-def _holders(modules: Modules, expected: set[str]) -> dict[str, list[str]]:
-    """The files that mention each function. Only those are worth parsing."""
-    mention = re.compile("|".join(sorted(modules.functions, key=len, reverse=True)).encode())
-    holders: dict[str, list[str]] = {}
-    for path in sorted(modules.files, key=lambda path: PurePosixPath(path).name not in expected):
-        # Without its zero bytes, UTF-16 can be searched too.
-        for name in set(mention.findall(modules.files[path].replace(b"\0", b""))):
-            holders.setdefault(name.decode(), []).append(path)
-    return holders
+def _notes_on(file: CodeFile, functions: list[str], skipped_lines: list[int]) -> list[str]:
+    place = file.source.place
+    notes = file.source.notes + [
+        f"Syntax error in {place(node.lineno)}: this return is outside its function. Indent it."
+        for node in file.outline.statements
+        if isinstance(node, ast.Return)
+    ]
+    notes += [
+        f"Passed over the unfinished {name} at {place(line)}, for the finished one."
+        for name in functions
+        for line in file.outline.passed_over(name)
+    ]
+    if skipped_lines:
+        count = f"{len(skipped_lines)} top-level statement{'s' * (len(skipped_lines) > 1)}"
+        notes.append(f"Skipped {count} that no task needs, from {place(skipped_lines[0])}.")
+    return notes
 
 
-def _choose(
-    task: Task, modules: Modules, paths: list[str], prefer: str | None, notes: list[str]
-) -> Definition:
-    candidates = []
-    for path in paths:
-        outline = modules.outline(path)
-        if not outline or not (node := outline.definition(task.function)):
-            continue
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            # Elsewhere an import only uses the function. In its own file it can supply it.
-            is_renaming = node.names[0].asname not in (None, node.names[0].name)
-            if not is_renaming and PurePosixPath(path).name != task.file:
-                continue
-        elif not isinstance(node, Function) and _is_a_result(node, task.function):
-            continue
-        candidates.append(Definition(path, body_of(node), outline.parameters(task.function)))
-
-    def rank(candidate: Definition) -> tuple[int, ...]:
-        name = PurePosixPath(candidate.path).name.lower()
-        # A browser or a course site numbers later copies: stumps-1.py, stumps (2).py.
-        copy = re.search(r"(?:-|\()(\d{1,4})\)?\.", name)
-        return (
-            candidate.body,
-            candidate.path == prefer,
-            name == task.file,
-            task.module in name,
-            -candidate.path.count("/"),
-            int(copy[1]) if copy else 0,
-        )
-
-    chosen = max(candidates, key=rank, default=Definition("", Body.ABSENT, []))
-    rivals = [c.path for c in candidates if c is not chosen and c.body in (Body.REAL, Body.BROKEN)]
-    if rivals:
-        notes.append(f"Used {task.function} from {chosen.path}, not from {', '.join(rivals[:3])}.")
-    return chosen
-
-
-def _is_a_result(node: ast.stmt, function: str) -> bool:
-    """True of the scratch line `posterior = boosting.posterior(scores)`."""
-    match node:
-        case ast.Assign(value=ast.Call(func=ast.Name(called) | ast.Attribute(attr=called))):
-            return called == function
-    return isinstance(node, ast.For | ast.While)
-
-
-def _is_stub(modules: Modules, path: str, function: str) -> bool:
-    outline = modules.outline(path)
-    node = outline.definition(function) if outline else None
+def _is_stub(file: CodeFile, function: str) -> bool:
+    node = file.outline.definition(function)
     return node is not None and body_of(node) <= Body.BROKEN
 
 
-def _likeliest_file(task: Task, tasks: Iterable[Task], found: dict[str, str]) -> str:
-    homes = Counter(found[t.function] for t in tasks if t.file == task.file and t.function in found)
-    return homes.most_common(1)[0][0] if homes else ""
+def _likeliest_file(task: Task, tasks: Iterable[Task], homes: dict[str, str]) -> str:
+    paths = Counter(homes[t.function] for t in tasks if t.file == task.file and t.function in homes)
+    return paths.most_common(1)[0][0] if paths else ""
 
 
-def _moves(tasks: Iterable[Task], functions: dict[str, Definition]) -> list[str]:
-    moved: dict[str, list[str]] = {}
-    for task in tasks:
-        path, body, _ = functions[task.function]
-        if body > Body.STUB and PurePosixPath(path).name != task.file:
-            moved.setdefault(path, []).append(task.function)
-    return [f"Found in {path}: {', '.join(names)}." for path, names in moved.items()]
-
-
-def _named_files(work: Work, words: set[str], modules: Modules) -> dict[str, bytes]:
-    named = {PurePosixPath(word).name for word in words}
-    root = PurePosixPath(min(modules.sources, key=lambda path: path not in work.files)).parent
+def _named_files(work: Work, words: set[str], modules: Modules, home: str) -> dict[str, bytes]:
+    """The data files that the code names, by their paths from the folder of `home`."""
+    named = {word.rpartition("/")[2] for word in words}
+    root = PurePosixPath(home).parent
     files, room = {}, MAX_DATA_BYTES
     for name, content in work.files.items():
         path = PurePosixPath(name)
@@ -210,8 +141,8 @@ def _named_files(work: Work, words: set[str], modules: Modules) -> dict[str, byt
     return files
 
 
-def _why_nothing_was_found(work: Work, modules: Modules, provided: Iterable[str]) -> str:
-    own = [path for path in modules.files if path not in provided][:MAX_NOTES]
+def _why_nothing_was_found(work: Work, modules: Modules) -> str:
+    own = [path for path in modules.files if path not in modules.provided][:MAX_NOTES]
     for path in own:
         modules.outline(path)
     if modules.notes:

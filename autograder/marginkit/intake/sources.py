@@ -5,17 +5,18 @@ import bisect
 import re
 import textwrap
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
 
 from marginkit.intake.kinds import is_notebook
-from marginkit.intake.notebooks import read_cells
-from marginkit.intake.repair import parse, repair
+from marginkit.intake.notebooks import Cell, read_cells
+from marginkit.intake.repair import Repairs, parse, size
 from marginkit.intake.text import decode
 
-MAX_SOURCE_CHARS = 500_000
-_WRITEFILE = re.compile(r"\s*%%(?:writefile|file)\s+(?:-a\s+)?(\S+\.py)")
+MAX_SCRIPT_BYTES = 4 * 2**20
+MAX_CELLS = 5000
+_WRITEFILE = re.compile(r"%%(?:writefile|file)\s+(?:-a\s+)?(\S+\.py)")
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun|writefile|file)")
 
 
@@ -32,25 +33,32 @@ class Source:
     path: str
     text: str
     tree: ast.Module
-    cells: list[tuple[int, int]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    cells: list[tuple[int, int]]
+    notes: list[str]
+    symbols: int
+    repair_effort: int
 
     def place(self, line: int) -> str:
         return place(self.path, self.cells, line)
 
 
-def read_source(path: str, content: bytes, functions: Collection[str]) -> Source:
-    """Raises ValueError with the reason. `functions` are looked for in Markdown cells too."""
+def read_source(path: str, content: bytes, functions: Collection[str], room: int) -> Source:
+    """Raises ValueError with the reason, as for a file of more than `room` symbols.
+
+    `functions` are looked for in Markdown cells too.
+    """
     if is_notebook(path, content):
-        return _read_notebook(path, content, functions)
-    text = decode(content[: 4 * MAX_SOURCE_CHARS + 4])
-    if "\0" in text.rstrip("\0") or (content.strip() and not text):
+        return _read_notebook(path, content, functions, room)
+    if len(content) > MAX_SCRIPT_BYTES:
+        raise ValueError(f"it is larger than {MAX_SCRIPT_BYTES >> 20} MB")
+    text = decode(content).rstrip("\0")
+    if "\0" in text or (content.strip() and not text):
         raise ValueError("it is not a text file")
-    text = _within_limit(text.rstrip("\0"))
-    if isinstance(tree := parse(text), ast.Module):
-        return Source(path, text, tree)
-    text, notes = repair(text, partial(place, path, ()))
-    return _parsed(path, text, [], notes)
+    symbols, repairs = _size_within(room, text), Repairs()
+    if isinstance(tree := parse(text), SyntaxError):
+        text = repairs.apply(text, partial(place, path, ()))
+        tree = _parsed(path, text, [])
+    return Source(path, text, tree, [], repairs.notes, symbols, repairs.effort)
 
 
 def written_modules(path: str, content: bytes) -> list[str]:
@@ -61,36 +69,44 @@ def written_modules(path: str, content: bytes) -> list[str]:
     return [PurePosixPath(name.decode()).stem for name in found]
 
 
-def _read_notebook(path: str, content: bytes, functions: Collection[str]) -> Source:
-    cells = read_cells(content)
-    _within_limit("".join(cell.source for cell in cells if cell.kind == "code"))
+def _read_notebook(path: str, content: bytes, functions: Collection[str], room: int) -> Source:
+    cells = [cell for cell in read_cells(content) if cell.source.strip()]
+    if len(cells) > MAX_CELLS:
+        raise ValueError(f"it has more than {MAX_CELLS:,} cells")
+    code = [
+        cell for cell in cells if cell.kind == "code" and not _OTHER_LANGUAGE.match(cell.source)
+    ]
+    mislabelled = [cell for cell in cells if cell.kind != "code" and _defines(cell, functions)]
+    cells = mislabelled + code  # so that code cells have the last word
+    symbols, repairs = _size_within(room, "\n".join(cell.source for cell in cells)), Repairs()
     texts: list[str] = []
-    starts, notes, line = [], [], 1
-    for number, kind, text in cells:
-        if kind != "code":
-            if not any(name in functions for name in re.findall(r"(?m)^def (\w+)\(", text)):
-                continue
-            text = re.sub(r"(?m)^```.*", "", _within_limit(text))
-            notes.append(f"{path}, cell {number}: read this {kind} cell as code.")
-        if _OTHER_LANGUAGE.match(text):
-            continue
-        text = textwrap.dedent(_WRITEFILE.sub("", text, count=1).replace("\r", ""))
-        text, repairs = repair(text, partial(place, path, [(1, number)]))
-        notes += repairs
+    starts, line = [], 1
+    for number, _, source in cells:
+        text = textwrap.dedent(_WRITEFILE.sub("", source, count=1).replace("\r", ""))
+        texts.append(repairs.apply(text, partial(place, path, [(1, number)])))
         starts.append((line, number))
-        texts.append(text)
-        line += text.count("\n") + 1
-    return _parsed(path, _within_limit("\n".join(texts)), starts, notes)
+        line += texts[-1].count("\n") + 1
+    notes = [
+        f"{path}, cell {number}: read this {kind} cell as code, ahead of the code cells."
+        for number, kind, _ in mislabelled
+    ]
+    text = "\n".join(texts)
+    tree = _parsed(path, text, starts)
+    return Source(path, text, tree, starts, notes + repairs.notes, symbols, repairs.effort)
 
 
-def _within_limit(text: str) -> str:
-    if len(text) > MAX_SOURCE_CHARS:
-        raise ValueError(f"it has more than {MAX_SOURCE_CHARS:,} characters of code")
-    return text
+def _defines(cell: Cell, functions: Collection[str]) -> bool:
+    return any(name in functions for name in re.findall(r"(?m)^def (\w+)\(", cell.source))
 
 
-def _parsed(path: str, text: str, cells: list[tuple[int, int]], notes: list[str]) -> Source:
+def _size_within(room: int, text: str) -> int:
+    if len(text) > MAX_SCRIPT_BYTES or (symbols := size(text)) > room:
+        raise ValueError(f"it has more than the {room:,} symbols of code that there is room for")
+    return symbols
+
+
+def _parsed(path: str, text: str, cells: list[tuple[int, int]]) -> ast.Module:
     tree = parse(text)
     if isinstance(tree, SyntaxError):
         raise ValueError(f"it is not Python ({place(path, cells, tree.lineno or 1)}: {tree.msg})")
-    return Source(path, text, tree, cells, notes)
+    return tree

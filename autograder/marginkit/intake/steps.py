@@ -7,7 +7,7 @@ import marshal
 import warnings
 from typing import NamedTuple
 
-from marginkit.intake.statements import Function, Import, binds
+from marginkit.intake.names import Function, Import, binds
 
 
 class Step(NamedTuple):

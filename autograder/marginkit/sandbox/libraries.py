@@ -43,6 +43,7 @@ def prepare(policy: Policy, notes: list[str]) -> None:
     _Ban(policy.forbidden, policy.allowed).install()
     _restore_numpy_names(notes)
     _use_threads_for_pools()
+    _hide_progress_bars()
     sys.setrecursionlimit(5000)
     sys.breakpointhook = lambda *args, **kwargs: None
     vars(importlib.import_module("pdb"))["set_trace"] = sys.breakpointhook
@@ -83,6 +84,43 @@ def _use_threads_for_pools() -> None:
     ]
     for owner, name, replacement in replacements:
         setattr(owner, name, replacement)
+
+
+class _ProgressBar:
+    """Passes its items on, and takes any other request in silence."""
+
+    def __init__(self, iterable: Any = (), *args: Any, **kwargs: Any) -> None:
+        self.iterable = iterable
+
+    def __iter__(self) -> Any:
+        return iter(self.iterable)
+
+    def __enter__(self) -> "_ProgressBar":
+        return self
+
+    def __exit__(self, *args: Any) -> None:
+        return None
+
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        return lambda *args, **kwargs: None
+
+    @staticmethod
+    def write(text: str = "", *args: Any, **kwargs: Any) -> None:
+        print(text)
+
+
+def _hide_progress_bars() -> None:
+    """Students wrap their loops in tqdm, and no grade may depend on whether the grader has it."""
+    module = ModuleType("tqdm")
+    module.__spec__ = importlib.machinery.ModuleSpec("tqdm", None)
+    variants = ("auto", "autonotebook", "notebook", "std")
+    vars(module).update(
+        dict.fromkeys(variants, module),
+        tqdm=_ProgressBar,
+        tqdm_notebook=_ProgressBar,
+        trange=lambda *args, **kwargs: _ProgressBar(range(*args)),
+    )
+    sys.modules.update(dict.fromkeys(["tqdm", *(f"tqdm.{name}" for name in variants)], module))
 
 
 class _Ban(importlib.abc.MetaPathFinder):
