@@ -8,11 +8,14 @@ from numpy.random import RandomState
 
 from checks.public import results
 from checks.public.tolerances import (
+    EARLY_GROWTH,
     GROWTH,
     LARGE_N,
     LARGE_N_SECONDS,
     QUICK_SECONDS,
+    SLOW_SECONDS,
     SMALL_N,
+    SMALL_N_SECONDS,
     WEIGHTED_ERROR,
 )
 from marginkit.checking.api import CallFailed, Functions, Plot, Wrong
@@ -115,12 +118,12 @@ def growth(submission: Functions) -> None:
     def verdict() -> tuple[str | None, bool]:
         """Why it is too slow, if it is, and whether two separate measurements both say so."""
         tiny = min(seconds(SMALL_N // 16, 1) for _ in range(2))
-        small = np.inf if tiny == np.inf else seconds(SMALL_N, 1.5)
-        if small == np.inf or (small > 0.25 and small > 35 * tiny):
+        small = np.inf if tiny == np.inf else seconds(SMALL_N, SMALL_N_SECONDS)
+        if small == np.inf or (small > SLOW_SECONDS and small > EARLY_GROWTH * tiny):
             return _growth_message(SMALL_N // 16, tiny, SMALL_N, small), False
         middle = 0.0
         if 16 * small > QUICK_SECONDS:
-            small = min(small, seconds(SMALL_N, 1.5))
+            small = min(small, seconds(SMALL_N, SMALL_N_SECONDS))
             middle = seconds(4 * SMALL_N, LARGE_N_SECONDS)
             if small < 0.3 and middle < 5 * small:
                 return None, False

@@ -23,3 +23,9 @@ LARGE_N = 160_000
 QUICK_SECONDS = 0.1
 GROWTH = 60
 LARGE_N_SECONDS = 10
+
+# It fails at once if SMALL_N rows take over SMALL_N_SECONDS, or if they take over SLOW_SECONDS and
+# over EARLY_GROWTH times as long as a sixteenth of the rows.
+SMALL_N_SECONDS = 1.5
+SLOW_SECONDS = 0.25
+EARLY_GROWTH = 35

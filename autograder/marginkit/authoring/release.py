@@ -16,9 +16,11 @@ from marginkit.authoring.handout import student_files
 from marginkit.authoring.leaks import STAFF_REPORT_FILES, find_leaks
 from marginkit.checking.answer_key import KEY_FILE, answer_key
 from marginkit.checking.bench import RECORDING
+from marginkit.checking.catalogue import solution_files
 from marginkit.checking.fingerprint import grading_files
 from marginkit.checking.stations import Station
 from marginkit.errors import UserError
+from marginkit.intake.work import Work
 from marginkit.platforms import gradescope
 from marginkit.sandbox.policy import policy_for
 from marginkit.student.folder import HANDED_OUT
@@ -69,6 +71,9 @@ def handout_files(assignment: Assignment) -> Files:
     policy = policy_for(assignment, "if-available")
     with closing(Station(assignment, policy, public_only=True)) as station:
         files[RECORDING] = station.bench.recording()
+        station.open_hidden_checks()
+        if (result := station.grade(Work(solution_files(assignment)))).status != "graded":
+            raise UserError(result.message)
     to_work_on = [n for n in student if n.endswith((".py", ".ipynb")) or n == "answers.md"]
     files[HANDED_OUT] = "\n".join(sorted(files.keys() - to_work_on)).encode()
     return files

@@ -17,7 +17,7 @@ def write_sample_class(assignment: Assignment, folder: Path) -> None:
 
     # The last file is not started, and the task with the most known mistakes has the first of them.
     partly = dict(right)
-    if mistakes := catalogue.read_catalogue(assignment, "mistake"):
+    if mistakes := [m for m in catalogue.read_catalogue(assignment, "mistake") if m.task in tasks]:
         ((hardest, _),) = Counter(mistake.task for mistake in mistakes).most_common(1)
         first = next(mistake for mistake in mistakes if mistake.task == hardest)
         partly = dict(catalogue.as_work([first], assignment).files)

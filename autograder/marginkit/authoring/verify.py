@@ -9,6 +9,7 @@ from marginkit.authoring.templates import template_files
 from marginkit.checking import catalogue
 from marginkit.checking.batch import grade_all
 from marginkit.checking.results import CodeResult, TaskResult
+from marginkit.errors import UserError
 from marginkit.intake.program import read_program
 from marginkit.intake.work import Work
 
@@ -32,7 +33,11 @@ def plan_trials(assignment: Assignment, only: tuple[str, ...] = ()) -> list[Tria
     ]
     for kind in ("mistake", "alternative"):
         for variant in catalogue.read_catalogue(assignment, kind):
-            if not only or variant.task in only:
+            if variant.task not in assignment.manifest.tasks:
+                raise UserError(
+                    f"The {kind} {variant.name} names {variant.task}, which is no task."
+                )
+            if variant.task in (only or assignment.manifest.scored_tasks):
                 work = partial(catalogue.as_work, [variant], assignment)
                 judge = partial(_caught_and_named, variant) if kind == "mistake" else _all_pass
                 trials.append(Trial(kind, variant.task, variant.name, work, judge))

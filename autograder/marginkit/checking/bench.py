@@ -9,7 +9,7 @@ from marginkit.checking.callers import REFERENCE_SECONDS, Caller, Reference, Ref
 from marginkit.checking.diagnosis import Known, observe
 from marginkit.checking.lookahead import Script
 from marginkit.checking.suite import Check, collect
-from marginkit.checking.verdicts import explain, run_check
+from marginkit.checking.verdicts import run_check
 from marginkit.errors import UserError
 from marginkit.intake.program import Program, Unreadable, read_program
 from marginkit.intake.work import Work
@@ -71,11 +71,8 @@ class Bench:
         if self._solutions and check.name not in self._vouched:
             solutions = Caller(self._solutions, REFERENCE_SECONDS)
             if miss := run_check(check, solutions, self.reference):
-                why = explain(miss, self._solutions.program, self.assignment.manifest).message
-                raise ReferenceFailed(
-                    f"The reference solution fails {check.name}: {why} [{miss.error!r:.300}] "
-                    "Run `marginkit verify`."
-                )
+                why = f"{type(miss.error).__name__}: {getattr(miss.error, 'message', miss.error)}"
+                raise ReferenceFailed(f"The reference solution fails {check.name}. {why}")
             self._vouched.add(check.name)
 
     def known(self, task: str) -> list[Known]:
@@ -99,9 +96,11 @@ class Bench:
         """What the handout needs in place of the solutions and the mistakes: their outputs."""
         assert self.public_only
         tasks = self.assignment.manifest.scored_tasks
-        for task in tasks:
-            for check in self.suite[task]:
+        try:
+            for check in (check for task in tasks for check in self.suite[task]):
                 self.vouch_for(check)
+        except ReferenceFailed as fault:
+            raise UserError(str(fault)) from None
         known = {task: self.known(task) for task in tasks}
         return wire.encode([self.reference.answers, known])
 

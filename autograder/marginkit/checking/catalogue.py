@@ -45,10 +45,8 @@ def as_work(variants: Iterable[Variant], assignment: Assignment) -> Work:
 
 
 def read_catalogue(assignment: Assignment, kind: Kind) -> list[Variant]:
-    """The variants of the tasks that are scored."""
     paths = sorted((assignment.autograder / f"{kind}s").glob("*.py"))
-    variants = [variant for path in paths for variant in _read_file(path, kind)]
-    return [variant for variant in variants if variant.task in assignment.manifest.scored_tasks]
+    return [variant for path in paths for variant in _read_file(path, kind)]
 
 
 def _read_file(path: Path, kind: Kind) -> list[Variant]:
@@ -74,6 +72,6 @@ def _read_file(path: Path, kind: Kind) -> list[Variant]:
         hint = hints.setdefault(id, " ".join((ast.get_docstring(function) or "").split()))
         if kind == "mistake" and not hint:
             raise UserError(f"{path}, line {function.lineno}: give {id} a docstring, as its hint.")
-        tasks = map(ast.literal_eval, label.args)
+        tasks = [str(ast.literal_eval(argument)) for argument in label.args]
         variants += [Variant(task, id, function.name, hint, source) for task in tasks]
     return variants

@@ -66,11 +66,8 @@ def _plain(value: Any, depth: int = 0) -> Any:
     try:
         numbers = np.asarray(value)
         if numbers.dtype.kind in "biuf":
-            return (
-                numbers.astype(float).squeeze().tolist()
-                if math.prod(filter(None, numbers.shape)) < 10_000
-                else "large"
-            )
+            is_small = math.prod(filter(None, numbers.shape)) < 10_000
+            return numbers.astype(float).squeeze().tolist() if is_small else "large"
     except ValueError:
         pass  # ragged
     if isinstance(value, list | tuple) and depth < 5:

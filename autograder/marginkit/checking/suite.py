@@ -63,7 +63,9 @@ def collect(assignment: Assignment, public_only: bool) -> Suite:
     assignment.import_module("checks")
     collector = _Collector()
     arguments = [
-        *(str(folder / kind) for kind in ["public", "hidden"][: 1 if public_only else 2]),
+        # Relative, since pytest reads a [ in a path as the start of a test's parameters.
+        *["public", "hidden"][: 1 if public_only else 2],
+        *("--confcutdir", str(folder)),  # or it lists each folder above, and fails on a closed one
         *("--collect-only", "-q", "--noconftest", "-c", os.devnull, "--rootdir", str(folder)),
         *("-p", "no:cacheprovider", "-p", "no:faulthandler", "--disable-plugin-autoload"),
         *("--capture=no", "--assert=plain", "-o", f"markers={MARKER}"),
@@ -71,7 +73,7 @@ def collect(assignment: Assignment, public_only: bool) -> Suite:
     # The user's own pytest settings must not choose which checks grade the class.
     settings = {name: os.environ.pop(name) for name in list(os.environ) if name[:7] == "PYTEST_"}
     try:
-        with contextlib.redirect_stdout(io.StringIO()) as output:
+        with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()) as output:
             status = pytest.main(arguments, plugins=[collector])
     finally:
         os.environ.update(settings)
