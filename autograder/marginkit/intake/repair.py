@@ -33,10 +33,11 @@ _LINE_REPAIRS = [
 
 
 def size(text: str) -> int:
-    """Words, punctuation marks and lines: what parsing costs, unlike a pasted picture's length."""
+    """What parsing costs: words, punctuation marks and lines, and a little for length alone."""
     marks = len(text) - len(text.translate(_NO_PUNCTUATION))
     # Python 3.11 rereads an f-string for each of its fields.
-    return len(text.split()) + marks + text.count("{") * len(text) // 20_000
+    rereading = text.count("{") * len(text) // 20_000
+    return len(text.split()) + marks + len(text) // 100 + rereading
 
 
 def parse(text: str) -> ast.Module | SyntaxError:
@@ -111,7 +112,7 @@ class Repairs:
 
     def _error_in(self, lines: list[str]) -> SyntaxError | None:
         text = "\n".join(lines)
-        self.effort += size(text) + len(text) // 20 + 20
+        self.effort += size(text) + 20
         parsed = parse(text)
         return parsed if isinstance(parsed, SyntaxError) else None
 

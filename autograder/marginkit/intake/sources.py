@@ -3,7 +3,6 @@
 import ast
 import bisect
 import re
-import textwrap
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -82,7 +81,7 @@ def _read_notebook(path: str, content: bytes, functions: Collection[str], room: 
     texts: list[str] = []
     starts, line = [], 1
     for number, _, source in cells:
-        text = textwrap.dedent(_WRITEFILE.sub("", source, count=1).replace("\r", ""))
+        text = _dedented(_WRITEFILE.sub("", source, count=1).replace("\r", ""))
         texts.append(repairs.apply(text, partial(place, path, [(1, number)])))
         starts.append((line, number))
         line += texts[-1].count("\n") + 1
@@ -93,6 +92,14 @@ def _read_notebook(path: str, content: bytes, functions: Collection[str], room: 
     text = "\n".join(texts)
     tree = _parsed(path, text, starts)
     return Source(path, text, tree, starts, notes + repairs.notes, symbols, repairs.effort)
+
+
+def _dedented(text: str) -> str:
+    """As textwrap.dedent, which takes seconds over a very wide margin."""
+    lines = text.split("\n")
+    indents = (line.removesuffix(line.lstrip()) for line in lines if line.strip())
+    margin = min(indents, key=len, default="")
+    return "\n".join(line.removeprefix(margin) for line in lines)
 
 
 def _defines(cell: Cell, functions: Collection[str]) -> bool:
