@@ -11,7 +11,7 @@ from pathlib import Path
 
 from marginkit.assignment.layout import open_assignment
 from marginkit.checking.catalogue import as_work, read_catalogue
-from samples import ALL_CODE, SOLUTIONS, plus, read_results, script, write
+from samples import ALL_CODE, SOLUTIONS, TEMPLATES, plus, read_results, script, write
 from support import ROOT, marginkit
 
 TRIVIAL_TEST = """
@@ -92,9 +92,13 @@ def jobs_and_regrading(folder):
 
 
 def scale(folder):
+    """Only parts 3 and 4 are written, so that the grader's own share of the time is large."""
+    half_done = TEMPLATES | {
+        name: SOLUTIONS[name] for name in ("stumps.py", "sweep.py", "boosting.py")
+    }
     measured = {}
     for size in (300, 3000):
-        students = write_class(folder / f"class{size}", [SOLUTIONS] * size)
+        students = write_class(folder / f"class{size}", [half_done] * size)
         command = [sys.executable, "-m", "marginkit", "grade", students, "-o", folder / str(size)]
         started, peak = time.perf_counter(), 0
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:

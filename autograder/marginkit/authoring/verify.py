@@ -34,9 +34,7 @@ def plan_trials(assignment: Assignment, only: tuple[str, ...] = ()) -> list[Tria
     for kind in ("mistake", "alternative"):
         for variant in catalogue.read_catalogue(assignment, kind):
             if variant.task not in assignment.manifest.tasks:
-                raise UserError(
-                    f"The {kind} {variant.name} names {variant.task}, which is no task."
-                )
+                raise UserError(f"The {kind} {variant.name} names an unknown task: {variant.task}")
             if variant.task in (only or assignment.manifest.scored_tasks):
                 work = partial(catalogue.as_work, [variant], assignment)
                 judge = partial(_caught_and_named, variant) if kind == "mistake" else _all_pass
