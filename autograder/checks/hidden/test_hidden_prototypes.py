@@ -81,7 +81,7 @@ def test_best_pair(submission: Functions, reference: Functions, case: Case) -> N
 
 
 @task("5.4")
-@cases({"q = 1 draws exactly one pair": [(table([0, 9, 2]), np.array([-1, 1, 1]), 100)]})
+@cases({"q = 1 draws exactly one pair": [(table([0, 9, 2]), np.array([-1, 1, 1]), 200)]})
 def test_one_draw(submission: Functions, case: Case) -> None:
     judge_prototypes.one_draw_is_uniform(submission, *case)
 
@@ -98,7 +98,12 @@ def test_few_draws(submission: Functions, reference: Functions, case: Case) -> N
     """One of 256 pairs is best. Drawing 12 rarely finds it; crossing 12 rows with 12 often does."""
     X, y, q = case
     rates = oracles.pair_rates(reference, X, y)
-    found = [rates[judge_prototypes.selected_pair(submission, X, y, q, seed)] for seed in range(40)]
+    found: list[float] = []
+    for seed in range(40):
+        found.append(rates[judge_prototypes.selected_pair(submission, X, y, q, seed)])
+        # So few hits already put crossing at odds of 1 in 200, and more draws would add little.
+        if len(found) >= 16 + 7 * found.count(min(rates.values())) and len(set(found)) > 1:
+            break
     hits = found.count(min(rates.values()))
     assert hits < 10, f"The best of 256 pairs came back {hits} times in 40: too often for q = {q}."
     typical = np.median(list(rates.values()))

@@ -39,23 +39,35 @@ def selected_pair(submission: Functions, X: Array, y: Array, q: int, seed: int) 
     return first, second
 
 
-def one_draw_is_uniform(submission: Functions, X: Array, y: Array, draws: int) -> None:
-    """With q = 1 the result is the one pair drawn. A right answer fails once in 50,000."""
-    seen = [selected_pair(submission, X, y, 1, seed) for seed in range(draws)]
+def one_draw_is_uniform(submission: Functions, X: Array, y: Array, most: int) -> None:
+    """With q = 1 the result is the one pair drawn. A right answer fails once in 50,000.
+
+    It draws until the counts are plainly even, or `most` times.
+    """
+    possible = int((y > 0).sum() * (y < 0).sum())
+    seen: list[tuple[int, int]] = []
+    while len(seen) < most and not _plainly_even(Counter(seen), possible):
+        seen.append(selected_pair(submission, X, y, 1, len(seen)))
     if any(selected_pair(submission, X, y, 1, seed) != seen[seed] for seed in range(8)):
         message = "The same rng state gave different pairs. Take all randomness from rng."
         raise Wrong(message, symptom="not repeatable")
-    counts = Counter(seen)
-    possible = int((y > 0).sum() * (y < 0).sum())
-    mean = draws / possible
+    counts, mean = Counter(seen), len(seen) / possible
     spread = 4.5 * (mean * (1 - 1 / possible)) ** 0.5
     if len(counts) < possible or any(abs(count - mean) > spread for count in counts.values()):
         raise Wrong(
             f"With q = 1, each of the {possible} pairs should be equally likely.",
-            expected=f"each about {mean:.0f} times from {draws} generators",
+            expected=f"each about {mean:.0f} times from {len(seen)} generators",
             actual=", ".join(f"rows {pair}: {count} times" for pair, count in counts.most_common()),
             symptom="skewed",
         )
+
+
+def _plainly_even(counts: Counter[tuple[int, int]], possible: int) -> bool:
+    """Whether one draw explains the rarest pair's count 30 times as well as the best of two."""
+    if len(counts) < possible or counts.total() < 16:
+        return False
+    rarest, p = min(counts.values()), 1 / possible
+    return bool((1 / p) ** rarest * (1 / (1 + p)) ** (counts.total() - rarest) > 30)
 
 
 def many_draws_find_the_best(

@@ -8,7 +8,7 @@ from marginkit.checking.bench import Bench
 from marginkit.checking.callers import Caller
 from marginkit.checking.lookahead import Lookahead
 from marginkit.checking.suite import Check
-from marginkit.checking.verdicts import Miss, run_check
+from marginkit.checking.verdicts import Miss, run_check, try_case
 from marginkit.sandbox.session import Session
 
 # Shares of the limit on a call: in the first, quick run, and after one time-out.
@@ -43,7 +43,7 @@ class Examiner:
     def best_attempt(self, id: str, broken_helpers: Callable[[str], list[str]]) -> Attempt:
         """`broken_helpers` may have to grade them, so it is asked only after a failure."""
         checks = self.bench.suite[id]
-        if not (miss := self._quick_run(id)):
+        if not (slip := self._quick_run(id)):
             attempt = self.run([check for check in checks if check.required])
             return dataclasses.replace(attempt, checks=checks)
 
@@ -54,8 +54,10 @@ class Examiner:
         # A helper that passed can still trip its caller, by returning a list or a plain tuple where
         # the handout promises every function arrays and records.
         helpers = sorted(self.manifest.helpers(id))
-        may_trip = miss.kind != "timeout" and self.used(id, set(helpers) - set(broken))
-        for_all = self._helped(checks, helpers) if may_trip else None
+        may_trip = slip[1].kind != "timeout" and self.used(id, set(helpers) - set(broken))
+        for_all = (
+            self._helped(checks, helpers) if may_trip and self._cures(helpers, *slip) else None
+        )
         if for_all and not for_all.misses:
             return for_all
 
@@ -92,7 +94,7 @@ class Examiner:
         names = self.session.program.names_used_by(self.manifest.tasks[id].function)
         return [helper for helper in helpers if self.manifest.tasks[helper].function in names]
 
-    def _quick_run(self, id: str) -> Miss | None:
+    def _quick_run(self, id: str) -> tuple[Check, Miss] | None:
         """The usual case. It can only confirm a pass: any failure is judged again, call by call."""
         self.session.use_stand_ins({})
         limits = self.manifest.limits
@@ -100,9 +102,14 @@ class Examiner:
         submission = Caller(runner, QUICK_SHARE * limits.call_seconds, limits.task_seconds)
         for check in self.bench.suite[id]:
             if not check.required and (miss := run_check(check, submission, self.bench.reference)):
-                return miss
+                return check, miss
         self.bench.scripts[id] = runner.made
         return None
+
+    def _cures(self, stand_ins: list[str], check: Check, miss: Miss) -> bool:
+        """Whether that one case passes, or at least fails in another way, with the stand-ins."""
+        again = try_case(check, miss.case, self.caller(stand_ins), self.bench.reference)
+        return again is None or again.kind != miss.kind
 
     def _helped(self, checks: list[Check], stand_ins: list[str]) -> Attempt | None:
         """None if no stand-in was called, or an idle one would buy the task more time."""

@@ -129,7 +129,8 @@ class Grading:
         miss = attempt.misses[check.name]
         if self.bench.public_only:
             result.held_up_by = self._held_up_by(result.id)
-        has_cause = result.held_up_by or miss.kind in ("unfinished", "forbidden")
+        always_hangs = len(failed) == len(attempt.checks) and miss.kind == "timeout"
+        has_cause = result.held_up_by or always_hangs or miss.kind in ("unfinished", "forbidden")
         if not has_cause and self._teaching_seconds < TEACHING_SECONDS:
             before, reference = self._seconds_used(), self.bench.reference
             self.session.max_seconds = before + TEACHING_SECONDS - self._teaching_seconds

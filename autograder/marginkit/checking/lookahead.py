@@ -1,11 +1,10 @@
 """Sending a task's calls in batches, since a trip over the pipe costs more than most calls do.
 
-The checks make the same calls to every right submission. So the calls of the last run that passed
+The checks make much the same calls to every right submission. So those of the last run that passed
 are sent ahead, and each reply is handed over once the check asks that very question.
 """
 
 import itertools
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -20,8 +19,9 @@ class Lookahead:
     def __init__(self, session: Session, script: Script) -> None:
         self.program = session.program
         self.made: Script = []
-        self._session, self._script = session, script
-        self._ready: deque[tuple[bytes, Any]] = deque()
+        self._session, self._unsent = session, list(script)
+        self._sent: list[bytes] = []
+        self._replies: list[Any] = []
 
     @property
     def seconds_spent(self) -> float:
@@ -35,13 +35,17 @@ class Lookahead:
     ) -> Any:
         handles: list[Callable[..., Any]] = []
         request = call_request(function, args, kwargs, False, handles)
-        position = len(self.made)
         self.made.append(None if handles else request)
-        if not self._ready and self._script[position : position + 1] == [request]:
-            ahead = list(filter(None, itertools.takewhile(bool, self._script[position:])))
-            replies = self._session.call_many(function, ahead, seconds)
-            self._ready.extend(zip(ahead, replies, strict=False))
-        if self._ready and self._ready[0][0] == request:
-            return self._session.unpack(function, args, self._ready.popleft()[1])
-        self._ready.clear()
-        return self._session.call(function, args, kwargs, seconds)
+        # A check that draws until it is sure may ask for more calls, or fewer, than last time.
+        if request not in self._sent and not handles and request in self._unsent:
+            del self._unsent[: self._unsent.index(request)]
+            ahead = list(filter(None, itertools.takewhile(bool, self._unsent)))
+            self._replies = self._session.call_many(function, ahead, seconds)[: len(ahead)]
+            self._sent = ahead[: len(self._replies)]
+            del self._unsent[: len(self._sent)]
+        if request not in self._sent:
+            return self._session.call(function, args, kwargs, seconds)
+        position = self._sent.index(request)
+        reply = self._replies[position]
+        del self._sent[: position + 1], self._replies[: position + 1]
+        return self._session.unpack(function, args, reply)
