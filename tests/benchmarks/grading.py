@@ -79,6 +79,10 @@ def against_otter(folder):
         assert full == (40 if target == 10 else 32)
         each = statistics.median(ours) / len(submissions)
         yield f"class of {name}, s each, against otter run", each, statistics.median(peer), target
+        each = seconds(marginkit, "grade", folder / name, "-o", folder / f"{name} 3") / len(
+            submissions
+        )
+        yield "  the same on every core, as by default", each, statistics.median(peer), 0
 
 
 def jobs_and_regrading(folder):

@@ -13,6 +13,9 @@ from xgboost import XGBClassifier
 
 from boosting import adaboost
 from cross_validation import cv_grid, make_folds
+from data import load
+from marginkit.assignment.manifest import DataSet
+from support import ROOT
 
 # rows, features, rounds
 SHAPES = [
@@ -52,9 +55,14 @@ def boosting(folder):
 
 
 def grid_search(folder):
-    for n, d, side in [(200, 2, 10), (500, 2, 10), (1500, 10, 4)]:
-        X, y = shell(n, d, 6)
-        X /= X.std() * 4
+    sets = [
+        (load(ROOT, DataSet(file=f"data/sets/{name}.txt")), 10)
+        for name in ("ribbon", "mixture_train")
+    ]
+    shells = [(shell(200, 2, 6), 10), (shell(500, 2, 6), 10), (shell(1500, 10, 6), 4)]
+    problems = [(rows.X, rows.y, side) for rows, side in sets]
+    for X, y, side in problems + [(X / 4, y, side) for (X, y), side in shells]:
+        n, d = X.shape
         folds = make_folds(n, 10, np.random.default_rng(0))
         values = np.logspace(-1, 3, side).tolist()
         splits = [(np.delete(np.arange(n), fold), fold) for fold in folds]
