@@ -247,7 +247,9 @@ def test_drift_is_reported_and_no_ones_work_is_destroyed(course):
     course.append("student/notes.txt", "mine")
     course.append("student/sweep.py", "mine too")
     report = course.build("--check", status=1)
-    assert re.findall(r"student/\S+", report) == ["student/handout.html", "student/stumps.py"]
+    named = set(re.findall(r"student/\S+", report))
+    # The ledger is named too where another version of a library draws the formulas.
+    assert named - {"student/.generated.json"} == {"student/handout.html", "student/stumps.py"}
     assert "my own line" in course.read("student/stumps.py")
     course.build()
     course.build("--check")

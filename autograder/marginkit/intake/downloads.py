@@ -1,6 +1,5 @@
 """From whatever `grade` is pointed at to one submission for each student."""
 
-import os
 import re
 import unicodedata
 import zlib
@@ -13,7 +12,7 @@ from zipfile import BadZipFile
 from marginkit.errors import UserError
 from marginkit.intake.entries import ARCHIVE, Refused
 from marginkit.intake.kinds import CODE_ENDINGS
-from marginkit.intake.listing import Item, open_item
+from marginkit.intake.listing import Item, open_item, shared_start
 from marginkit.intake.submission import Download, Origin, Submission
 from marginkit.intake.systems import SYSTEMS
 
@@ -92,7 +91,7 @@ def _plain(items: list[Item]) -> list[Submission]:
     stems = [_stem(item) for item in items]
     uses = Counter(map(file_key, stems))
     # GitHub Classroom calls its repositories <assignment>-<username>.
-    shared = os.path.commonprefix(stems)  # noqa: RUF071
+    shared = shared_start(stems)
     cuts = [0, *(dash.end() for dash in re.finditer("-", shared))]
     submissions = []
     for item, stem in zip(items, stems, strict=True):

@@ -118,3 +118,9 @@ def _in_archive(entries: Iterable[Entry], start: int) -> list[Item]:
         for name, inside in folders.items()
     ]
     return sorted([*files, *inner], key=lambda item: item.name)
+
+
+def shared_start(names: list[str]) -> str:
+    """The longest text that all the names start with."""
+    first, last = min(names, default=""), max(names, default="")
+    return next(first[:end] for end in range(len(first), -1, -1) if last.startswith(first[:end]))

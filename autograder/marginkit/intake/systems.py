@@ -3,7 +3,6 @@
 A reader takes the top-level items, and returns the submissions and the items it did not recognise.
 """
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Callable
@@ -13,7 +12,7 @@ from typing import Any
 
 from marginkit.errors import UserError
 from marginkit.intake.entries import Entry
-from marginkit.intake.listing import Item
+from marginkit.intake.listing import Item, shared_start
 from marginkit.intake.submission import Origin, Submission, slug
 from marginkit.intake.text import decode
 
@@ -101,7 +100,7 @@ def blackboard(items: list[Item]) -> Found:
     # Both halves of <assignment>_<username> can hold "_". A receipt settles where they part.
     receipts = {id: who for id, parts in groups.items() if (who := _receipt(id, parts))}
     prefixes = [id.removesuffix(username) for id, (_, username) in receipts.items()]
-    shared = os.path.commonprefix(prefixes or list(groups))  # noqa: RUF071
+    shared = shared_start(prefixes or list(groups))
     prefix = shared[: shared.rfind("_") + 1]
     submissions = []
     for id, parts in groups.items():
