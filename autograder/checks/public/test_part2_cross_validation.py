@@ -1,7 +1,7 @@
 import numpy as np
 
 from checks.public import judge_svms
-from checks.public.examples import worked
+from checks.public.examples import TITLE, worked
 from checks.public.inputs import clouds, folds, split, table
 from checks.public.results import expect
 from marginkit.checking.api import Case, Functions, cases, task
@@ -56,7 +56,7 @@ def test_grid(submission: Functions, reference: Functions, case: Case) -> None:
 
 
 @task("2.4")
-@cases({"a cell of least error": [c[:-1] for c in worked("2.4", "X - -").popitem()[1]] + CHOICES})
+@cases({"a cell of least error": [c[:-1] for c in worked("2.4", "X - -")[TITLE]] + CHOICES})
 def test_choice(submission: Functions, case: Case) -> None:
     judge_svms.best_parameters(submission, *case)
 

@@ -1,7 +1,7 @@
 import numpy as np
 
 from checks.public import judge_prototypes
-from checks.public.examples import worked
+from checks.public.examples import TITLE, worked
 from checks.public.inputs import clouds, pairs, table
 from checks.public.results import expect
 from checks.public.shrinking import simpler
@@ -48,7 +48,7 @@ def test_nearest(submission: Functions, reference: Functions, case: Case) -> Non
 
 @task("5.3")
 @cases(
-    {"a best pair, and its rate": [c[:-1] for c in worked("5.3", "X v v").popitem()[1]] + CHOICES},
+    {"a best pair, and its rate": [c[:-1] for c in worked("5.3", "X v v")[TITLE]] + CHOICES},
     simpler("X y pairs"),
 )
 def test_best_pair(submission: Functions, reference: Functions, case: Case) -> None:

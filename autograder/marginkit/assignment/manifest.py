@@ -127,10 +127,6 @@ class Manifest(Table):
         direct = self.tasks[task_id].may_call
         return set(direct).union(*map(self.helpers, direct))
 
-    def helpers_first(self) -> list[str]:
-        calls = {id: task.may_call for id, task in self.tasks.items()}
-        return list(graphlib.TopologicalSorter(calls).static_order())
-
     @model_validator(mode="after")
     def _references_resolve(self) -> Self:
         owners: dict[str, str] = {}
@@ -139,8 +135,9 @@ class Manifest(Table):
                 raise ValueError(f'tasks."{id}".may_call: there is no task {min(unknown)}')
             if (owner := owners.setdefault(task.function, id)) != id:
                 raise ValueError(f'tasks."{id}".function: task {owner} already has that function')
+        calls = {id: task.may_call for id, task in self.tasks.items()}
         try:
-            self.helpers_first()
+            graphlib.TopologicalSorter(calls).prepare()
         except graphlib.CycleError as error:
             raise ValueError(f"may_call goes in a circle: {' -> '.join(error.args[1])}") from None
         for id, question in self.questions.items():

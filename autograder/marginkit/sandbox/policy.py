@@ -15,14 +15,14 @@ Confinement = Literal["required", "if-available", "off"]
 
 @dataclass(frozen=True)
 class Policy:
-    confinement: Confinement = "required"
-    memory_mb: int = 512
-    disk_mb: int = 64
-    preload: Sequence[str] = ()
-    warm_up: str = ""
-    forbidden: Sequence[str] = ()
-    allowed: Sequence[str] = ()
-    private: Sequence[str] = ()  # unreadable, even inside a library folder
+    confinement: Confinement
+    memory_mb: int
+    disk_mb: int
+    preload: Sequence[str]
+    warm_up: str
+    forbidden: Sequence[str]
+    allowed: Sequence[str]
+    private: Sequence[str]  # unreadable, even inside a library folder
     user: str | None = None  # the "uid:gid" to switch to, when running as root
 
 
