@@ -24,9 +24,7 @@ def reweight(w: Array, alpha: float, y: Array, predictions: Array) -> Array:
 
     w, y, predictions and the result are all (n,). Leave w itself as it is.
     """
-    # y * predictions is +1 on a right row and -1 on a wrong one, so there are only two factors.
-    factors = np.exp([-alpha, alpha])
-    updated: Array = w * factors.take(y != predictions)
+    updated: Array = w * np.exp(-alpha * y * predictions)
     updated /= updated.sum()
     return updated
 
@@ -38,8 +36,6 @@ def adaboost(X: Array, y: Array, rounds: int) -> Ensemble:
     and alphas imply. You may stop early only after keeping a stump of error 0, or at a stump of
     error 1/2, kept or not (both within 1e-12).
     """
-    X = np.asfortranarray(X)  # a stump reads one column, so store each column in one piece
-    y = y.astype(float)  # like the predictions, so that no round has to convert it
     sweep = Sweep(X, y)  # only the weights change between rounds, so one sort serves them all
     w = np.full(len(y), 1 / len(y))
     stumps, alphas = [], []
@@ -62,10 +58,11 @@ def staged_scores(ensemble: Ensemble, X: Array) -> Array:
     The ensemble has T stumps and X is (n, d). The result is (T, n): row t holds the scores
     after t + 1 rounds.
     """
-    votes = np.empty((len(ensemble.stumps), len(X)))
-    for t, stump in enumerate(ensemble.stumps):
-        votes[t] = ensemble.alphas[t] * stump_predict(stump, X)
-    return votes.cumsum(axis=0)
+    votes = [
+        alpha * stump_predict(stump, X)
+        for stump, alpha in zip(ensemble.stumps, ensemble.alphas, strict=True)
+    ]
+    return np.cumsum(votes, axis=0)
 
 
 def loss_curves(scores: Array, y: Array) -> tuple[Array, Array]:
@@ -75,7 +72,8 @@ def loss_curves(scores: Array, y: Array) -> tuple[Array, Array]:
     exactly 0 means +1.
     """
     loss = np.exp(-y * scores).sum(axis=1)
-    errors = ((scores >= 0) != (y > 0)).sum(axis=1)
+    predictions = np.where(scores >= 0, 1, -1)
+    errors = (predictions != y).sum(axis=1)
     return loss, errors
 
 

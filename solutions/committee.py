@@ -24,25 +24,18 @@ def boost_three(
     4. Where D2 or D3 is empty or holds one class only, its member is C1 again and fit is not
        called. The subset is still reported.
     """
-
-    def draw(rows: Array, count: int) -> Array:
-        return rng.permutation(rows)[:count]
-
-    def fit_or_reuse_first(rows: Array) -> Array:
-        return fit(X[rows], y[rows]) if len(np.unique(y[rows])) == 2 else c1
-
-    classes = [np.flatnonzero(y == label) for label in (1, -1)]
-    d1 = np.concatenate([draw(rows, max(len(rows) // 4, 1)) for rows in classes])
+    plus, minus = np.flatnonzero(y == 1), np.flatnonzero(y == -1)
+    d1 = np.concatenate([_quarter(plus, rng), _quarter(minus, rng)])
     c1 = fit(X[d1], y[d1])
     first_opinion = med_predict(c1, X)
 
     wrong, right = np.flatnonzero(first_opinion != y), np.flatnonzero(first_opinion == y)
     half = len(wrong) // 2
-    d2 = np.concatenate([draw(wrong, half), draw(right, half)])
-    c2 = fit_or_reuse_first(d2)
+    d2 = np.concatenate([rng.permutation(wrong)[:half], rng.permutation(right)[:half]])
+    c2 = fit(X[d2], y[d2]) if _has_both_classes(y[d2]) else c1
 
     d3 = np.flatnonzero(first_opinion != med_predict(c2, X))
-    c3 = fit_or_reuse_first(d3)
+    c3 = fit(X[d3], y[d3]) if _has_both_classes(y[d3]) else c1
     return Committee([c1, c2, c3], [d1, d2, d3])
 
 
@@ -53,3 +46,12 @@ def committee_predict(committee: Committee, X: Array) -> Array:
     """
     votes = np.array([med_predict(member, X) for member in committee.members])
     return np.where(votes.sum(axis=0) > 0, 1, -1)
+
+
+def _quarter(rows: Array, rng: np.random.Generator) -> Array:
+    """A random quarter of the rows, and at least one."""
+    return rng.permutation(rows)[: max(len(rows) // 4, 1)]
+
+
+def _has_both_classes(labels: Array) -> bool:
+    return 1 in labels and -1 in labels

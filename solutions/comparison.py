@@ -31,4 +31,5 @@ def _final_scores(ensemble: Ensemble, X: Array) -> Array:
 
 
 def _error_rate(scores: Array, y: Array) -> float:
-    return float(np.mean((scores >= 0) != (y > 0)))
+    predictions = np.where(scores >= 0, 1, -1)
+    return float(np.mean(predictions != y))

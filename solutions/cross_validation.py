@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn import config_context
 from sklearn.svm import SVC
 
 from kernel_svm import rbf_kernel, svm_scores, train_svm
@@ -40,13 +39,20 @@ def cv_grid(
     The result is (len(Cs), len(gammas)). Every cell uses the same folds. Neither list need be
     sorted.
     """
-    # Calling cv_error for each cell is right too. This is faster because the kernel depends on
+    # Calling cv_error for each cell is right too. This is faster, because the kernel depends on
     # gamma alone, so every fold and every C can share one matrix.
     errors = np.zeros((len(Cs), len(gammas)))
     for j, gamma in enumerate(gammas):
         kernel = rbf_kernel(X, X, gamma)
         for held_out in folds:
-            errors[:, j] += _held_out_errors(kernel, y, held_out, Cs)
+            kept = np.delete(np.arange(len(y)), held_out)
+            training_kernel = kernel[np.ix_(kept, kept)]
+            held_out_kernel = kernel[np.ix_(held_out, kept)]
+            for i, C in enumerate(Cs):
+                solver = SVC(C=C, kernel="precomputed").fit(training_kernel, y[kept])
+                similarities = held_out_kernel[:, solver.support_]
+                scores = similarities @ solver.dual_coef_[0] + solver.intercept_[0]
+                errors[i, j] += _count_errors(scores, y[held_out])
     return errors / len(y)
 
 
@@ -54,8 +60,8 @@ def best_parameters(
     errors: Array, Cs: Sequence[float], gammas: Sequence[float]
 ) -> tuple[float, float]:
     """Return (C, gamma) of any cell of least error. errors is (len(Cs), len(gammas))."""
-    i, j = divmod(int(np.argmin(errors)), len(gammas))  # argmin counts along each row in turn
-    return Cs[i], gammas[j]
+    i, j = np.unravel_index(np.argmin(errors), errors.shape)
+    return Cs[int(i)], gammas[int(j)]
 
 
 def tune_and_test(
@@ -77,24 +83,6 @@ def tune_and_test(
     return Tuned(model, C, _count_errors(svm_scores(model, X_test), y_test))
 
 
-def _held_out_errors(kernel: Array, y: Array, held_out: Array, Cs: Sequence[float]) -> Array:
-    """Count one fold's errors for each C, given the (n, n) kernel matrix of all rows."""
-    kept = np.delete(np.arange(len(y)), held_out)
-    training_kernel = kernel[kept].take(kept, axis=1)
-    errors = np.zeros(len(Cs))
-    bound_matters = True
-    for i in np.argsort(Cs):
-        # C only caps the alphas. Once none reaches the cap, a larger C gives the same SVM.
-        if bound_matters:
-            with config_context(assume_finite=True, skip_parameter_validation=True):
-                solver = SVC(C=Cs[i], kernel="precomputed").fit(training_kernel, y[kept])
-            coefficients = solver.dual_coef_[0]
-            similarities = kernel[held_out][:, kept[solver.support_]]
-            count = _count_errors(similarities @ coefficients + solver.intercept_[0], y[held_out])
-            bound_matters = np.abs(coefficients).max() >= Cs[i]
-        errors[i] = count
-    return errors
-
-
 def _count_errors(scores: Array, y: Array) -> int:
-    return int(np.count_nonzero((scores >= 0) != (y > 0)))
+    predictions = np.where(scores >= 0, 1, -1)
+    return int(np.sum(predictions != y))

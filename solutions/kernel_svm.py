@@ -43,5 +43,9 @@ def gamma_sweep(X: Array, y: Array, gammas: Sequence[float]) -> Array:
 
     X is (n, d) and y is (n,). The result is (len(gammas),), in the order given.
     """
-    models = [train_svm(X, y, 1.0, gamma) for gamma in gammas]
-    return np.array([np.mean((svm_scores(model, X) >= 0) == (y > 0)) for model in models])
+    accuracies = []
+    for gamma in gammas:
+        model = train_svm(X, y, 1.0, gamma)
+        predictions = np.where(svm_scores(model, X) >= 0, 1, -1)
+        accuracies.append(np.mean(predictions == y))
+    return np.array(accuracies)

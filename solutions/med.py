@@ -1,7 +1,6 @@
 """Part 5: minimum Euclidean distance (MED) classifiers, which keep one prototype per class."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from records import Array
 
@@ -20,7 +19,8 @@ def med_predict(prototypes: Array, X: Array) -> Array:
     prototypes is (2, d), with class +1 first, and X is (n, d). The result is (n,), with values
     -1 and +1.
     """
-    to_plus, to_minus = (((X - prototype) ** 2).sum(axis=1) for prototype in prototypes)
+    to_plus = ((X - prototypes[0]) ** 2).sum(axis=1)
+    to_minus = ((X - prototypes[1]) ** 2).sum(axis=1)
     return np.where(to_plus <= to_minus, 1, -1)
 
 
@@ -31,12 +31,12 @@ def best_pair(X: Array, y: Array, pairs: Array) -> tuple[int, float]:
     the other n - 2 rows. Duplicates of its two rows still count, and the rate is 0 where no row is
     left.
     """
-    # One table for all the pairs: entry [k, i] is the squared distance from pair k's row to row i.
-    to_plus, to_minus = (cdist(X[rows], X, "sqeuclidean") for rows in pairs.T)
-    wrong = (to_plus <= to_minus) != (y > 0)
-    wrong[np.arange(len(pairs))[:, np.newaxis], pairs] = False  # a pair's own rows are no test
-    errors = wrong.sum(axis=1)
-    best = int(errors.argmin())
+    errors = []
+    for pair in pairs:
+        is_wrong = med_predict(X[pair], X) != y
+        is_wrong[pair] = False  # a pair's own two rows are no test of it
+        errors.append(is_wrong.sum())
+    best = int(np.argmin(errors))
     return best, float(errors[best] / max(len(y) - 2, 1))
 
 
@@ -46,7 +46,9 @@ def fit_selected_linear(X: Array, y: Array, q: int, rng: np.random.Generator) ->
     X is (n, d) and y is (n,). The result is that pair's two rows, (2, d), with class +1 first.
     Pairs may repeat, and q may exceed the size of either class.
     """
-    pairs = np.column_stack([rng.choice(np.flatnonzero(y == label), q) for label in (1, -1)])
+    plus_rows = rng.choice(np.flatnonzero(y == 1), q)
+    minus_rows = rng.choice(np.flatnonzero(y == -1), q)
+    pairs = np.column_stack([plus_rows, minus_rows])
     best, _ = best_pair(X, y, pairs)
     prototypes: Array = X[pairs[best]]
     return prototypes

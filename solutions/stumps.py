@@ -11,8 +11,8 @@ def stump_predict(stump: Stump, X: Array) -> Array:
 
     X is (n, d). The result is (n,), with values -1 and +1.
     """
-    at_or_above: Array = X[:, stump.dimension] >= stump.threshold
-    return stump.polarity * (2.0 * at_or_above - 1.0)
+    at_or_above = X[:, stump.dimension] >= stump.threshold
+    return np.where(at_or_above, stump.polarity, -stump.polarity)
 
 
 def best_stump_naive(X: Array, y: Array, w: Array) -> tuple[Stump, float]:
@@ -28,7 +28,7 @@ def best_stump_naive(X: Array, y: Array, w: Array) -> tuple[Stump, float]:
         for threshold in np.unique(X[:, dimension])
         for polarity in (1, -1)
     ]
-    errors = [float(w @ (stump_predict(stump, X) != y)) for stump in candidates]
+    errors = [_weighted_error(stump, X, y, w) for stump in candidates]
     best = np.argmin(errors)
     return candidates[best], errors[best]
 
@@ -40,4 +40,9 @@ def best_stump_fast(X: Array, y: Array, w: Array) -> tuple[Stump, float]:
     to the next. The result is (stump, error).
     """
     stump = Sweep(X, y).best_stump(w)
-    return stump, float(w @ (stump_predict(stump, X) != y))
+    return stump, _weighted_error(stump, X, y, w)
+
+
+def _weighted_error(stump: Stump, X: Array, y: Array, w: Array) -> float:
+    is_wrong = stump_predict(stump, X) != y
+    return float(w @ is_wrong)

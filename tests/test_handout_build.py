@@ -99,7 +99,7 @@ def test_templates_hold_contracts_and_nothing_of_the_solutions():
     assert b"import SVC" in files["kernel_svm.py"]
     assert b"import best_stump_fast, best_stump_naive, stump_predict" in files["boosting.py"]
     text = b"".join(files[name] for name in files if name.endswith((".py", ".md", ".ipynb")))
-    for giveaway in ("Sweep", "cdist", "expit", "_count_errors", "config_context", "one sort"):
+    for giveaway in ("Sweep", "cdist", "expit", "_count_errors", "precomputed", "one sort"):
         assert giveaway.encode() not in text
     for question in assignment.manifest.questions.values():
         assert not any(item.text.encode() in text for item in question.rubric)
@@ -114,7 +114,7 @@ def test_a_given_task_comes_with_just_what_it_needs(course):
     assert course.python(f"from stumps import *; print({search}[1])") == "0.0"
     validation = course.read("student/cross_validation.py")
     assert "def _count_errors" in validation
-    assert "_held_out_errors" not in validation
+    assert "precomputed" not in validation
     assert "Task 3.2: write" in course.read("student/stumps.py")
     assert "Task 3.3: best_stump_fast (given)" in course.read("student/README.md")
 

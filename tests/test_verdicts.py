@@ -189,7 +189,7 @@ def test_verify_finds_a_weakened_check_and_mutate_shows_where(edited):
     assert "error_rate_for_count: passes every check of 4.5" in output
     (course / "autograder/mistakes/boosting.py").unlink()
     output = marginkit("verify", "4.5", "--mutate", cwd=course, status=1)
-    assert "+ errors = ((scores > 0) != (y > 0)).sum(axis=1)" in output
+    assert "+ predictions = np.where(scores > 0, 1, -1)" in output
 
 
 def test_a_broken_check_is_a_grader_error_and_never_a_zero(edited):

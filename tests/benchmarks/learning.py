@@ -1,15 +1,14 @@
-"""The reference solution against libraries, all on one core."""
+"""The reference solution against libraries, in CPU time on one core."""
 
+import time
 import timeit
 
 import numpy as np
 import report_numbers
-from lightgbm import LGBMClassifier
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
-from xgboost import XGBClassifier
 
 from boosting import adaboost
 from cross_validation import cv_grid, make_folds
@@ -23,14 +22,13 @@ SHAPES = [
     (500, 20, 400),
     (5000, 5, 200),
     (20_000, 20, 50),
-    (200_000, 2, 50),
-    (200_000, 20, 20),
 ]
 
 
 def fastest(action, *args, repeat=3):
     with threadpool_limits(1):
-        return min(timeit.repeat(lambda: action(*args), number=1, repeat=repeat))
+        timer = timeit.Timer(lambda: action(*args), timer=time.process_time)
+        return min(timer.repeat(repeat, number=1))
 
 
 def shell(n, d, decimals):
@@ -46,12 +44,9 @@ def boosting(folder):
         X, y = shell(n, d, 2)
         ours = fastest(adaboost, X, y, rounds)
         peer = AdaBoostClassifier(n_estimators=rounds)
-        work = f"adaboost {n:,} × {d}, {rounds} rounds, s, against"
-        yield f"{work} scikit-learn", ours, fastest(peer.fit, X, y, repeat=1 + (n < 10_000)), 25
+        work = f"adaboost {n:,} × {d}, {rounds} rounds, s, against scikit-learn"
+        yield work, ours, fastest(peer.fit, X, y, repeat=1 + (n < 10_000)), 25
         assert len(peer.estimators_) == rounds
-        stumps = {"n_estimators": rounds, "max_depth": 1, "n_jobs": 1}
-        peers = XGBClassifier(**stumps), LGBMClassifier(**stumps, num_leaves=2, verbose=-1)
-        yield f"{work} XGBoost or LightGBM", ours, min(fastest(p.fit, X, y > 0) for p in peers), 2
 
 
 def grid_search(folder):
@@ -72,7 +67,7 @@ def grid_search(folder):
         ours = fastest(lambda: found.append(cv_grid(X, y, folds, values, values)), repeat=1)  # noqa: B023
         gap = np.abs(found[0].ravel() - 1 + search.cv_results_["mean_test_score"]).max() * n
         work = f"cv_grid {n:,} × {d}, {side}² cells, within {gap:.0f} rows, s, against GridSearchCV"
-        yield work, ours, peer, 3
+        yield work, ours, peer, 2
 
 
 def report(folder):

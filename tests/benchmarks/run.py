@@ -1,6 +1,6 @@
 """Times each target beside its peer, in one run. docs/performance.md has the method.
 
-uv run --group bench python tests/benchmarks/run.py [NAME]...
+uv run python tests/benchmarks/run.py [NAME]...
 """
 
 import sys
