@@ -23,7 +23,7 @@ class Gap(Exception):
         self.status = status
 
 
-class Code:
+class TaskFunctions:
     """Each method calls the function of its name, and raises Gap if that gives no usable result."""
 
     def __init__(self, functions: object, tasks: Mapping[str, Task]) -> None:

@@ -10,12 +10,12 @@ from data import Dataset, load
 from marginkit.assignment.layout import Assignment
 from marginkit.assignment.manifest import DataSet
 from marginkit.errors import UserError
-from reports.facade import Code, Gap
-from reports.lab import Lab
+from reports.context import Context
+from reports.facade import Gap, TaskFunctions
 from reports.page import Section, render
 from reports.sections import adaboost, committee, comparison, kernel, selection
 
-# Each module has a TITLE, the functions that it NEEDS, run(lab) and show(result, lab).
+# Each module has a TITLE, the functions that it NEEDS, run(context) and show(result, context).
 SECTIONS = {
     "comparison": comparison,
     "kernel": kernel,
@@ -46,7 +46,7 @@ def write_report(
     manifest = assignment.manifest
     tasks = {id: task for id, task in manifest.tasks.items() if task.mode != "omitted"}
     names = _chosen(sections, {task.function for task in tasks.values()})
-    code = Code(functions, manifest.tasks if reference else tasks)
+    code = TaskFunctions(functions, manifest.tasks if reference else tasks)
     used: dict[DataSet, Dataset] = {}
 
     def source(name: str) -> Dataset:
@@ -59,10 +59,10 @@ def write_report(
     if data:
         for note in source("").notes:
             announce(note)
-    new_lab = functools.partial(Lab, code, source, seed, data is not None, reference)
+    new_context = functools.partial(Context, code, source, seed, data is not None, reference)
     finished = []
     for name in names:
-        finished.append(section := _section(name, new_lab(), conclusions))
+        finished.append(section := _section(name, new_context(), conclusions))
         announce(f"{name}: {section.status}" + "".join(f"\n  {gap}" for gap in section.gaps))
     if all(section.status == "not run" for section in finished):
         raise UserError("There is nothing to report on this data.")
@@ -88,15 +88,15 @@ def _chosen(asked: Sequence[str], functions: set[str]) -> list[str]:
     return [name for name in SECTIONS if name in wanted]
 
 
-def _section(name: str, lab: Lab, conclusions: bool) -> Section:
+def _section(name: str, context: Context, conclusions: bool) -> Section:
     module = SECTIONS[name]
-    section = Section(name, module.TITLE, lab.notes, lab.gaps)
-    if (result := lab.attempt(lambda: module.run(lab))) is not None:
-        section.numbers, section.blocks = result.numbers(), list(module.show(result, lab))
+    section = Section(name, module.TITLE, context.notes, context.gaps)
+    if (result := context.attempt(lambda: module.run(context))) is not None:
+        section.numbers, section.blocks = result.numbers(), list(module.show(result, context))
         if conclusions:  # they answer the written questions, so the handout has no such module
             section.conclusions = getattr(importlib.import_module("reports.conclusions"), name)(
                 result
             )
     if section.blocks:
-        section.gaps = [gap for gap in lab.gaps if gap.status != "omitted"]
+        section.gaps = [gap for gap in context.gaps if gap.status != "omitted"]
     return section

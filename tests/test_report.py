@@ -13,9 +13,9 @@ from sklearn.datasets import make_hastie_10_2
 from marginkit.assignment.layout import open_assignment
 from marginkit.cli import main
 from reports import write_report
+from reports.context import Context
 from reports.experiments import comparison
-from reports.facade import Code
-from reports.lab import Lab
+from reports.facade import TaskFunctions
 from support import ROOT, real_data
 
 ASSIGNMENT = open_assignment(ROOT)
@@ -168,8 +168,8 @@ def test_no_test_row_reaches_scaling_or_tuning(tmp_path):
 
 def test_the_seed_decides_the_splits():
     data = ASSIGNMENT.import_module("data").load(ROOT, ASSIGNMENT.manifest.data["sweep"])
-    labs = [Lab(Code(None, {}), lambda name: data, seed) for seed in (1, 1, 2)]
-    first, again, other = (comparison.draw_split(lab, data, 0, False) for lab in labs)
+    contexts = [Context(TaskFunctions(None, {}), lambda name: data, seed) for seed in (1, 1, 2)]
+    first, again, other = (comparison.draw_split(context, data, 0, False) for context in contexts)
     assert np.array_equal(first.X, again.X) and not np.array_equal(first.X, other.X)
     assert not {*map(tuple, first.X)} & {*map(tuple, first.X_test)}
 

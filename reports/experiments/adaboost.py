@@ -8,7 +8,7 @@ import numpy as np
 
 from data import Dataset, mixture
 from records import Array, Ensemble
-from reports.lab import Lab, seconds
+from reports.context import Context, seconds
 from reports.settings import SHOWN_ROUNDS
 from reports.surface import Surface, View, sample, view
 
@@ -43,58 +43,62 @@ class Boosting:
         return {"n": len(self.data.y), **lists}
 
 
-def run(lab: Lab) -> Boosting:
-    data = lab.data("mixture")
-    ensemble = lab.code.adaboost(data.X, data.y, lab.affordable_rounds(data.X, data.y, 1))
+def run(context: Context) -> Boosting:
+    data = context.data("mixture")
+    ensemble = context.functions.adaboost(
+        data.X, data.y, context.affordable_rounds(data.X, data.y, 1)
+    )
 
     def after(rounds: int, X: Array) -> Array:
         shorter = Ensemble(ensemble.stumps[:rounds], ensemble.alphas[:rounds])
-        scores: Array = lab.code.staged_scores(shorter, X)[-1]
+        scores: Array = context.functions.staged_scores(shorter, X)[-1]
         return scores
 
     shown = sorted({min(rounds, len(ensemble.stumps)) for rounds in SHOWN_ROUNDS})
     views = {rounds: view(partial(after, rounds), data.X) for rounds in shown}
-    curves = lab.attempt(lambda: _curves(lab, data, ensemble))
+    curves = context.attempt(lambda: _curves(context, data, ensemble))
     is_mixture = mixture.is_training_set(data.X)
     posteriors = (
-        lab.attempt(lambda: _posteriors(lab, data, ensemble, views)) if is_mixture else None
+        context.attempt(lambda: _posteriors(context, data, ensemble, views)) if is_mixture else None
     )
     return Boosting(data, views, curves, posteriors)
 
 
-def time_searches(lab: Lab) -> dict[str, dict[int, float]]:
+def time_searches(context: Context) -> dict[str, dict[int, float]]:
     """Seconds for one search, by kind and number of rows. These alone vary from run to run."""
 
     def timings(search: str) -> dict[int, float]:
         found = {}
         for n in SEARCH_SIZES:
-            rows = lab.rng(n).random((n, 2)), np.resize([1, -1], n), np.full(n, 1 / n)
-            work = partial(lab.code.best_stump, search, *rows)
+            rows = context.rng(n).random((n, 2)), np.resize([1, -1], n), np.full(n, 1 / n)
+            work = partial(context.functions.best_stump, search, *rows)
             found[n] = min(seconds(work), seconds(work))
             if found[n] > LONGEST_SEARCH_SECONDS:
                 break
         return found
 
-    timed = {search: lab.attempt(partial(timings, search)) for search in ("naive", "fast")}
+    timed = {search: context.attempt(partial(timings, search)) for search in ("naive", "fast")}
     return {search: found for search, found in timed.items() if found}
 
 
-def _curves(lab: Lab, data: Dataset, ensemble: Ensemble) -> Curves:
+def _curves(context: Context, data: Dataset, ensemble: Ensemble) -> Curves:
     def curves(X: Array, y: Array) -> tuple[Array, Array]:
-        return lab.code.loss_curves(lab.code.staged_scores(ensemble, X), y)
+        return context.functions.loss_curves(context.functions.staged_scores(ensemble, X), y)
 
     if data.X_test is None or data.y_test is None:
         return Curves(*curves(data.X, data.y), None)
     return Curves(*curves(data.X, data.y), curves(data.X_test, data.y_test)[1])
 
 
-def _posteriors(lab: Lab, data: Dataset, ensemble: Ensemble, views: dict[int, View]) -> Posteriors:
+def _posteriors(
+    context: Context, data: Dataset, ensemble: Ensemble, views: dict[int, View]
+) -> Posteriors:
     unseen, _ = mixture.draw(mixture.TEST_SEED)
-    estimates = lab.code.posterior(lab.code.staged_scores(ensemble, unseen))
+    estimates = context.functions.posterior(context.functions.staged_scores(ensemble, unseen))
     return Posteriors(
         true=sample(mixture.true_posterior, data.X),
         estimates={
-            rounds: surface._replace(values=lab.code.posterior(surface.values))
+            rounds: surface._replace(values=context.functions.posterior(surface.values))
             for rounds, surface in views.items()
             if isinstance(surface, Surface)
         },

@@ -9,7 +9,7 @@ import numpy as np
 
 from data import Dataset
 from records import Array
-from reports.lab import Lab, seconds
+from reports.context import Context, seconds
 from reports.settings import QS, RUNS, Q
 from reports.surface import Surface, sample
 
@@ -42,48 +42,52 @@ class Committees:
         }
 
 
-def run(lab: Lab) -> Committees:
-    data = lab.data("clouds")
+def run(context: Context) -> Committees:
+    data = context.data("clouds")
     X, y, is_plane = data.X, data.y, data.X.shape[1] == 2
-    means = lab.code.fit_med(X, y)
-    wrong = lab.code.med_predict(means, X) != y
+    means = context.functions.fit_med(X, y)
+    wrong = context.functions.med_predict(means, X) != y
 
     def run_errors(method: str, q: int = Q, runs: int = RUNS) -> Array:
-        return np.array([np.mean(_fit(lab, data, method, q, run)(X) != y) for run in range(runs)])
+        return np.array(
+            [np.mean(_fit(context, data, method, q, run)(X) != y) for run in range(runs)]
+        )
 
     errors, errors_by_q, run_surfaces = {"med": np.array([wrong.mean()])}, {}, []
     for method in ("boosted_med", "selected", "boosted_selected"):
-        if (found := lab.attempt(partial(run_errors, method))) is not None:
+        if (found := context.attempt(partial(run_errors, method))) is not None:
             errors[method] = found
-    runs_per_q = _affordable_runs(lab, data) if "selected" in errors else 0
+    runs_per_q = _affordable_runs(context, data) if "selected" in errors else 0
     for method in ("selected", "boosted_selected"):
         if method in errors:
             errors_by_q[method] = np.array([run_errors(method, q, runs_per_q) for q in QS])
     if is_plane and "boosted_selected" in errors:
-        runs = [_fit(lab, data, "boosted_selected", Q, run) for run in range(SHOWN_RUNS)]
+        runs = [_fit(context, data, "boosted_selected", Q, run) for run in range(SHOWN_RUNS)]
         run_surfaces = [sample(predict, X, steps=200) for predict in runs]
     return Committees(
         data=data,
         means=means,
         med_errors=(int(wrong[y > 0].sum()), int(wrong[y < 0].sum())),
-        med_surface=sample(partial(lab.code.med_predict, means), X, 200) if is_plane else None,
+        med_surface=sample(partial(context.functions.med_predict, means), X, 200)
+        if is_plane
+        else None,
         run_surfaces=run_surfaces,
         errors=errors,
         errors_by_q=errors_by_q,
     )
 
 
-def _affordable_runs(lab: Lab, data: Dataset) -> int:
+def _affordable_runs(context: Context, data: Dataset) -> int:
     """Fewer runs for a submission that loops over the rows in Python, which would take minutes."""
-    longest = partial(_fit, lab, data, "selected", QS[-1], 0)
-    is_slow = not lab.reference and min(seconds(longest) for _ in range(3)) > SLOW_RUN_SECONDS
+    longest = partial(_fit, context, data, "selected", QS[-1], 0)
+    is_slow = not context.reference and min(seconds(longest) for _ in range(3)) > SLOW_RUN_SECONDS
     return FEWER_RUNS_PER_Q if is_slow else RUNS_PER_Q
 
 
-def _fit(lab: Lab, data: Dataset, method: str, q: int, run: int) -> Predict:
+def _fit(context: Context, data: Dataset, method: str, q: int, run: int) -> Predict:
     # Two streams, because a generator that is lent to the sandbox cannot be used here meanwhile.
-    subsets, pairs = lab.rng(run, 1), lab.rng(run, 2)
-    code = lab.code
+    subsets, pairs = context.rng(run, 1), context.rng(run, 2)
+    code = context.functions
 
     def fit(X: Array, y: Array) -> Array:
         if method == "boosted_med":

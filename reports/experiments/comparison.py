@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 
 from data import Dataset, mixture
 from records import Array, Errors
-from reports.lab import Lab
+from reports.context import Context
 from reports.sampling import (
     LEAST_PER_CLASS,
     TEST_SHARE,
@@ -65,27 +65,29 @@ class Comparison:
         return numbers
 
 
-def run(lab: Lab) -> Comparison:
-    data = lab.data("mixture", LEAST_PER_CLASS)
+def run(context: Context) -> Comparison:
+    data = context.data("mixture", LEAST_PER_CLASS)
     is_mixture = mixture.is_training_set(data.X)
-    fresh_draws = is_mixture and not lab.users_file
-    splits = [draw_split(lab, data, index, fresh_draws) for index in range(SPLITS)]
+    fresh_draws = is_mixture and not context.users_file
+    splits = [draw_split(context, data, index, fresh_draws) for index in range(SPLITS)]
     scaled = [Scaling.to_unit_range(split.X).apply_to(split) for split in splits]
-    rounds = lab.affordable_rounds(splits[0].X, splits[0].y, ensembles=SPLITS + 1)
+    rounds = context.affordable_rounds(splits[0].X, splits[0].y, ensembles=SPLITS + 1)
     gammas = gamma_grid(data.X.shape[1])
     if len(splits[0].y) > TUNING_ROWS:
-        lab.notes.append(f"Each split tunes its SVM on a subsample of {TUNING_ROWS} training rows.")
+        context.notes.append(
+            f"Each split tunes its SVM on a subsample of {TUNING_ROWS} training rows."
+        )
 
     def tune(index: int) -> tuple[float, float]:
-        X, y = at_most(TUNING_ROWS, scaled[index].X, scaled[index].y, lab.rng(index, 2))
-        errors = lab.code.cv_grid(X, y, fixed_folds(y, FOLDS, lab.seed), CS, gammas)
-        return lab.code.best_parameters(errors, CS, gammas)
+        X, y = at_most(TUNING_ROWS, scaled[index].X, scaled[index].y, context.rng(index, 2))
+        errors = context.functions.cv_grid(X, y, fixed_folds(y, FOLDS, context.seed), CS, gammas)
+        return context.functions.best_parameters(errors, CS, gammas)
 
     def trial(index: int) -> tuple[tuple[float, float], Errors]:
         C, gamma = tune(index)
-        return (C, gamma), lab.code.compare(scaled[index], C, gamma, rounds)
+        return (C, gamma), context.functions.compare(scaled[index], C, gamma, rounds)
 
-    trials = lab.attempt(lambda: lab.map(trial, range(SPLITS)))
+    trials = context.attempt(lambda: context.map(trial, range(SPLITS)))
     chosen = [pair for pair, _ in trials] if trials else [tune(0)]
     return Comparison(
         data=data,
@@ -94,7 +96,7 @@ def run(lab: Lab) -> Comparison:
         rounds=rounds,
         chosen=chosen,
         errors=np.array([errors for _, errors in trials]) if trials else None,
-        views=lab.attempt(lambda: _views(lab, splits[0], *chosen[0], rounds)),
+        views=context.attempt(lambda: _views(context, splits[0], *chosen[0], rounds)),
         bayes_error=mixture.bayes_error() if is_mixture else None,
     )
 
@@ -104,8 +106,8 @@ def gamma_grid(features: int) -> list[float]:
     return [gamma * 2 / features for gamma in (0.3, 1, 3, 10, 30, 100)]
 
 
-def draw_split(lab: Lab, data: Dataset, index: int, fresh: bool) -> Split:
-    rng = lab.rng(index, 1)
+def draw_split(context: Context, data: Dataset, index: int, fresh: bool) -> Split:
+    rng = context.rng(index, 1)
     if fresh:
         first, second = (mixture.draw(int(seed)) for seed in rng.integers(2**32, size=2))
         return Split(*first, *second)
@@ -128,11 +130,13 @@ def paired_interval(differences: Array, overlap: float) -> Interval:
     return Interval(mean, mean - half, mean + half)
 
 
-def _views(lab: Lab, split: Split, C: float, gamma: float, rounds: int) -> tuple[View, View]:
+def _views(
+    context: Context, split: Split, C: float, gamma: float, rounds: int
+) -> tuple[View, View]:
     scaled = Scaling.to_unit_range(split.X).apply
-    model = lab.code.train_svm(scaled(split.X), split.y, C, gamma)
-    ensemble = lab.code.adaboost(scaled(split.X), split.y, rounds)
+    model = context.functions.train_svm(scaled(split.X), split.y, C, gamma)
+    ensemble = context.functions.adaboost(scaled(split.X), split.y, rounds)
     return (
-        view(lambda X: lab.code.svm_scores(model, scaled(X)), split.X_test),
-        view(lambda X: lab.code.staged_scores(ensemble, scaled(X))[-1], split.X_test),
+        view(lambda X: context.functions.svm_scores(model, scaled(X)), split.X_test),
+        view(lambda X: context.functions.staged_scores(ensemble, scaled(X))[-1], split.X_test),
     )

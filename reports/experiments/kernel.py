@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from data import Dataset
-from reports.lab import Lab
+from reports.context import Context
 from reports.sampling import LEAST_PER_CLASS
 from reports.settings import SWEEP_GAMMAS, fixed_folds
 from reports.surface import View, view
@@ -33,8 +33,8 @@ class Kernel:
         }
 
 
-def run(lab: Lab) -> Kernel:
-    code, showcase, data = lab.code, lab.data("ribbon"), lab.data("sweep")
+def run(context: Context) -> Kernel:
+    code, showcase, data = context.functions, context.data("ribbon"), context.data("sweep")
     X, y = data.X, data.y
 
     def fitted(data: Dataset, gamma: float) -> tuple[View, int]:
@@ -45,9 +45,11 @@ def run(lab: Lab) -> Kernel:
         return [round(accuracy * len(y)) for accuracy in code.gamma_sweep(X, y, SWEEP_GAMMAS)]
 
     def hold_out() -> list[float]:
-        return lab.map(lambda gamma: code.cv_error(X, y, fixed_folds(y), 1.0, gamma), SWEEP_GAMMAS)
+        return context.map(
+            lambda gamma: code.cv_error(X, y, fixed_folds(y), 1.0, gamma), SWEEP_GAMMAS
+        )
 
-    views, counts = zip(*lab.map(lambda gamma: fitted(data, gamma), SWEEP_GAMMAS), strict=True)
+    views, counts = zip(*context.map(lambda gamma: fitted(data, gamma), SWEEP_GAMMAS), strict=True)
     can_hold_out = min((y > 0).sum(), (y < 0).sum()) >= LEAST_PER_CLASS
     return Kernel(
         showcase=showcase,
@@ -55,8 +57,8 @@ def run(lab: Lab) -> Kernel:
         data=data,
         views=list(views),
         support_vectors=list(counts),
-        correct=lab.attempt(count_correct),
+        correct=context.attempt(count_correct),
         held_out_errors=(
-            lab.attempt(hold_out) if can_hold_out and len(y) <= MOST_ROWS_HELD_OUT else None
+            context.attempt(hold_out) if can_hold_out and len(y) <= MOST_ROWS_HELD_OUT else None
         ),
     )

@@ -7,8 +7,8 @@ import numpy as np
 
 from data import Dataset
 from records import Array
+from reports.context import Context
 from reports.facade import Grid
-from reports.lab import Lab
 from reports.sampling import LEAST_PER_CLASS, Scaling, Split, at_most, hold_out
 from reports.settings import CS, GAMMAS, fixed_folds
 from reports.surface import View, view
@@ -53,43 +53,45 @@ class Selection:
         }
 
 
-def run(lab: Lab) -> Selection:
-    data = lab.data("mixture", LEAST_PER_CLASS)
-    split = _split(lab, data)
+def run(context: Context) -> Selection:
+    data = context.data("mixture", LEAST_PER_CLASS)
+    split = _split(context, data)
     # The assignment's own set stays as it is, so that the figures are those of the notebook.
-    scaling = Scaling.to_unit_range(split.X) if lab.users_file else Scaling()
+    scaling = Scaling.to_unit_range(split.X) if context.users_file else Scaling()
 
     def search(rows: int, Cs: Grid, gammas: Grid) -> Search:
-        X, y = at_most(rows, scaling.apply(split.X), split.y, lab.rng())
+        X, y = at_most(rows, scaling.apply(split.X), split.y, context.rng())
         folds = fixed_folds(y)
-        errors = np.hstack(lab.map(lambda g: lab.code.cv_grid(X, y, folds, Cs, [g]), gammas))
-        best = lab.attempt(lambda: lab.code.best_parameters(errors, Cs, gammas))
+        errors = np.hstack(
+            context.map(lambda g: context.functions.cv_grid(X, y, folds, Cs, [g]), gammas)
+        )
+        best = context.attempt(lambda: context.functions.best_parameters(errors, Cs, gammas))
         return Search(len(y), len(folds), Cs, gammas, errors, best)
 
-    gammas = _gammas(split.X.shape[1]) if lab.users_file else GAMMAS
+    gammas = _gammas(split.X.shape[1]) if context.users_file else GAMMAS
     searches = [first := search(TUNING_ROWS, CS, gammas)]
     if first.best and first.rows < len(split.y):
         # Few rows favour too smooth a model, so more rows decide among the best cell's neighbours.
         nearby = _around(first.best[0], CS), _around(first.best[1], gammas)
         searches.append(search(REFINING_ROWS, *nearby))
-        lab.notes.append(
+        context.notes.append(
             f"The whole grid is searched on a subsample of {first.rows:,} of the {len(split.y):,} "
             f"training rows, and the cells round its best one again on {searches[-1].rows:,}."
         )
     best = searches[-1].best
-    tested = lab.attempt(lambda: _test(lab, split, scaling, *best)) if best else None
-    return Selection(data, split, lab.users_file, searches, tested)
+    tested = context.attempt(lambda: _test(context, split, scaling, *best)) if best else None
+    return Selection(data, split, context.users_file, searches, tested)
 
 
 def _around(value: float, grid: Grid) -> Grid:
     return grid[max(grid.index(value) - 2, 0) : grid.index(value) + 3]
 
 
-def _split(lab: Lab, data: Dataset) -> Split:
+def _split(context: Context, data: Dataset) -> Split:
     if data.X_test is not None and data.y_test is not None:
         return Split(data.X, data.y, data.X_test, data.y_test)
-    if lab.users_file:
-        return hold_out(data.X, data.y, lab.rng())
+    if context.users_file:
+        return hold_out(data.X, data.y, context.rng())
     training, test = fixed_folds(data.y, 2)  # the halves of the notebook
     return Split(data.X[training], data.y[training], data.X[test], data.y[test])
 
@@ -102,12 +104,14 @@ def _gammas(features: int) -> list[float]:
     return gammas
 
 
-def _test(lab: Lab, split: Split, scaling: Scaling, C: float, gamma: float) -> Tested:
+def _test(context: Context, split: Split, scaling: Scaling, C: float, gamma: float) -> Tested:
     # The search has been made, so a grid of its one best cell spares making it again.
-    tuned = lab.code.tune_and_test(scaling.apply_to(split), fixed_folds(split.y, 2), [C], [gamma])
+    tuned = context.functions.tune_and_test(
+        scaling.apply_to(split), fixed_folds(split.y, 2), [C], [gamma]
+    )
 
     def score(X: Array) -> Array:
-        return lab.code.svm_scores(tuned.model, scaling.apply(X))
+        return context.functions.svm_scores(tuned.model, scaling.apply(X))
 
     return Tested(
         errors=tuned.test_errors,

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from data import Dataset
 from reports import panels, plots
 from reports.blocks import Block, Figure, Panel, Table
+from reports.context import Context
 from reports.experiments.adaboost import Boosting, Curves, Posteriors, run, time_searches
-from reports.lab import Lab
 from reports.surface import Surface
 
 __all__ = ["NEEDS", "TITLE", "run", "show"]
@@ -19,14 +19,14 @@ TITLE = "AdaBoost, round by round"
 NEEDS = ("adaboost",)
 
 
-def show(result: Boosting, lab: Lab) -> Iterator[Block]:
+def show(result: Boosting, context: Context) -> Iterator[Block]:
     if result.curves:
         yield _curves(result.curves, result.data)
     views = {_after(rounds): view for rounds, view in result.views.items()}
     yield panels.classifiers("The strong learner's score f.", views, result.data)
     if result.posteriors:
         yield _posteriors(result.posteriors, result.data)
-    if charts := [*_distance(result.posteriors), *_searches(time_searches(lab))]:
+    if charts := [*_distance(result.posteriors), *_searches(time_searches(context))]:
         yield Figure(" ".join(caption for caption, _ in charts), [panel for _, panel in charts])
     if result.curves:
         yield _table(result, result.curves)

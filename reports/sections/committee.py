@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from records import Array
 from reports import panels, plots
 from reports.blocks import Block, Figure, Panel, Table, percent
+from reports.context import Context
 from reports.experiments.committee import Committees, run
-from reports.lab import Lab
 from reports.settings import QS, RUNS, Q
 
 __all__ = ["NEEDS", "TITLE", "run", "show"]
@@ -25,7 +25,7 @@ NAMES = {
 }
 
 
-def show(result: Committees, lab: Lab) -> Iterator[Block]:
+def show(result: Committees, context: Context) -> Iterator[Block]:
     data, (plus, minus) = result.data, result.med_errors
     caption = (
         f"MED gives each row of {data.name} the class of the nearer mean. It gets {plus + minus:,} "

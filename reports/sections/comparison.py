@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from records import Array
 from reports import panels, plots
 from reports.blocks import Block, Figure, Headline, Panel, Table, percent, signed_points
+from reports.context import Context
 from reports.experiments.comparison import FOLDS, Comparison, Interval, run
-from reports.lab import Lab
 
 __all__ = ["NEEDS", "TITLE", "run", "show"]
 
@@ -18,7 +18,7 @@ TITLE = "SVM against AdaBoost"
 NEEDS = ("train_svm", "adaboost")
 
 
-def show(result: Comparison, lab: Lab) -> Iterator[Block]:
+def show(result: Comparison, context: Context) -> Iterator[Block]:
     if result.errors is not None:
         yield from _errors(result, result.errors)
     if result.views is not None:

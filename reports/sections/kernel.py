@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from reports import panels, plots
 from reports.blocks import Block, Table, percent
+from reports.context import Context
 from reports.experiments.kernel import SHOWCASE_GAMMA, Kernel, run
-from reports.lab import Lab
 from reports.settings import SWEEP_GAMMAS
 
 __all__ = ["NEEDS", "TITLE", "run", "show"]
@@ -14,7 +14,7 @@ TITLE = "The RBF kernel"
 NEEDS = ("train_svm",)
 
 
-def show(result: Kernel, lab: Lab) -> Iterator[Block]:
+def show(result: Kernel, context: Context) -> Iterator[Block]:
     data, size = result.showcase, (3.6, 3.1)
     pictures = [panels.rows_alone(data, size)]
     titles = {"The boundary": False, "The decision value": True}

@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 
 from reports import panels, plots
 from reports.blocks import Block, Figure, Headline, Panel, Table, percent
+from reports.context import Context
 from reports.experiments.selection import Search, Selection, Tested, run
-from reports.lab import Lab
 
 __all__ = ["NEEDS", "TITLE", "run", "show"]
 
@@ -15,7 +15,7 @@ TITLE = "Choosing C and gamma"
 NEEDS = ("cv_grid",)
 
 
-def show(result: Selection, lab: Lab) -> Iterator[Block]:
+def show(result: Selection, context: Context) -> Iterator[Block]:
     last = result.searches[-1]
     scaled = ", with features scaled to [0, 1] by the training rows' range" * result.scaled
     framed = " The frame marks the chosen cell." * bool(last.best)

@@ -27,17 +27,17 @@ committee = ASSIGNMENT.import_module("reports.experiments.committee")
 surface = ASSIGNMENT.import_module("reports.surface")
 
 
-def ours(lab):
-    return {name: section.run(lab).numbers() for name, section in report.SECTIONS.items()}
+def ours(context):
+    return {name: section.run(context).numbers() for name, section in report.SECTIONS.items()}
 
 
-def peer(lab):
+def peer(context):
     return {
-        "comparison": peer_comparison(lab),
-        "kernel": peer_kernel(lab.source("ribbon"), lab.source("sweep")),
-        "selection": peer_selection(lab.source("mixture")),
-        "adaboost": peer_adaboost(lab.source("mixture")),
-        "committee": peer_committee(lab.source("clouds")),
+        "comparison": peer_comparison(context),
+        "kernel": peer_kernel(context.source("ribbon"), context.source("sweep")),
+        "selection": peer_selection(context.source("mixture")),
+        "adaboost": peer_adaboost(context.source("mixture")),
+        "committee": peer_committee(context.source("clouds")),
     }
 
 
@@ -50,10 +50,12 @@ def search(X, y, Cs, gammas, k):
     return GridSearchCV(SVC(), grid, cv=splitter(y, k), n_jobs=-1).fit(X, y)
 
 
-def peer_comparison(lab):
+def peer_comparison(context):
     errors = []
     for index in range(comparison.SPLITS):
-        X, y, X_test, y_test = comparison.draw_split(lab, lab.source("mixture"), index, True)
+        X, y, X_test, y_test = comparison.draw_split(
+            context, context.source("mixture"), index, True
+        )
         scaler = MinMaxScaler().fit(X)
         X, X_test = scaler.transform(X), scaler.transform(X_test)
         svm = search(X, y, comparison.CS, comparison.gamma_grid(2), comparison.FOLDS)
@@ -146,12 +148,12 @@ def measure() -> tuple[float, float]:
     """Our seconds and the peer's. It fails if the two disagree on a number that must match."""
     manifest = ASSIGNMENT.manifest
     sets = {name: data.load(ASSIGNMENT.root, spec) for name, spec in manifest.data.items()}
-    code = report.Code(ASSIGNMENT.import_functions(), manifest.tasks)
-    lab = report.Lab(code, sets.__getitem__, reference=True)
+    code = report.TaskFunctions(ASSIGNMENT.import_functions(), manifest.tasks)
+    context = report.Context(code, sets.__getitem__, reference=True)
     seconds, results = [], []
     for compute in (ours, peer):
         start = time.perf_counter()
-        results.append(compute(lab))
+        results.append(compute(context))
         seconds.append(time.perf_counter() - start)
     mine, theirs = results
     assert mine["kernel"]["correct"] == theirs["kernel"]["correct"]

@@ -11,7 +11,7 @@ import numpy as np
 
 from data import Dataset
 from records import Array
-from reports.facade import Code, Gap
+from reports.facade import Gap, TaskFunctions
 from reports.sampling import limited
 from reports.settings import ROUNDS, SHOWN_ROUNDS
 
@@ -21,8 +21,8 @@ BOOSTING_SECONDS = 40
 
 
 @dataclass
-class Lab:
-    code: Code
+class Context:
+    functions: TaskFunctions
     source: Callable[[str], Dataset]  # by its name in the manifest
     seed: int = 0
     users_file: bool = False  # whether one file stands in for every data set
@@ -64,7 +64,7 @@ class Lab:
         """All the rounds, unless a submission's stump search would need minutes for them."""
         if self.reference:
             return ROUNDS
-        per_round = min(seconds(lambda: self.code.adaboost(X, y, 3)) for _ in range(2)) / 3
+        per_round = min(seconds(lambda: self.functions.adaboost(X, y, 3)) for _ in range(2)) / 3
         affordable = BOOSTING_SECONDS / max(ensembles * per_round, 1e-9)
         rounds = max(r for r in SHOWN_ROUNDS if r <= max(affordable, SHOWN_ROUNDS[0]))
         if rounds < ROUNDS:
