@@ -1,18 +1,18 @@
 """From the text of a table to its header and its rows of cells."""
 
-import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
 
 from data.cells import LABEL_NAMES, is_missing, label_key, looks_numeric, tidy
 from data.dataset import Unreadable, check_size, listed
+from marginkit.intake import tables
+from marginkit.intake.tables import OverlongCell, Row, best_separator, split_rows, trimmed
 
-SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+SEPARATORS = tables.SEPARATORS | {" ": "spaces"}
 # Comments, ARFF's declarations, code fences, Excel's hint and ruled lines. #N/A is a cell.
 NOT_DATA = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|@[a-zA-Z]+(\s|$)|```|sep=.$|[-=|:+ ]{3,}$)")
 SAMPLE = 200
-Row = list[str]
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def read_grid(text: str) -> Grid:
     filled = [line for line in lines if line.strip(" \t,;|\x1a")]
     if not filled:
         raise Unreadable("it holds no rows of data.")
-    separator = max(SEPARATORS, key=lambda s: _share_of_numbers(filled[-SAMPLE:], s))
+    separator = best_separator(filled[-SAMPLE:], _share_of_numbers, SEPARATORS)
     check_size(len(filled), max(map(len, _split(filled[-2:], separator).values()), default=0))
     rows = _split(lines, separator)
     width = Counter(map(len, rows.values())).most_common(1)[0][0] if rows else 0
@@ -41,7 +41,7 @@ def read_grid(text: str) -> Grid:
         above = {start - 1: names} if len(names) == width else {}
     # Split at spaces, any sentence has many cells.
     fitting = {at: row for at, row in above.items() if separator != " " or len(row) <= width}
-    header_at = _header_row(fitting, len(_trimmed(rows[start])))
+    header_at = _header_row(fitting, len(trimmed(rows[start])))
     header = above.pop(header_at, [])
     rows = {at: row for at, row in rows.items() if row != header or at == start}
     if len(header) == width - 1 and rows[start][-1]:
@@ -57,26 +57,15 @@ def read_grid(text: str) -> Grid:
 
 
 def _split(lines: list[str], separator: str) -> dict[int, Row]:
-    if separator == " ":
-        lines = [line.replace("\t", " ").strip() for line in lines]
-    reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
-    rows, at = {}, 1
     try:
-        for cells in reader:
-            if any(row := list(map(tidy, cells))):
-                rows[at] = row
-            at = reader.line_num + 1
-    except csv.Error:
-        raise Unreadable(f"row {at} has a very long cell. Is a quote left open?") from None
-    return rows
+        rows = split_rows(lines, separator)
+    except OverlongCell as error:
+        raise Unreadable(str(error)) from None
+    return {at: list(map(tidy, row)) for at, row in rows.items()}
 
 
-def _share_of_numbers(lines: list[str], separator: str) -> float:
-    try:
-        rows = _split(lines, separator).values()
-    except Unreadable:  # a long row makes one overlong cell when split in the wrong way
-        return 0
-    cells = [cell for row in rows for cell in row[:SAMPLE] if cell]
+def _share_of_numbers(rows: dict[int, Row]) -> float:
+    cells = [tidy(cell) for row in rows.values() for cell in row[:SAMPLE] if cell]
     return sum(map(looks_numeric, cells)) / max(len(cells), 1)
 
 
@@ -105,7 +94,7 @@ def _first_data_row(rows: dict[int, Row], width: int) -> int:
 
     words = {cell for row in sample if is_complete(row) for cell in row if not is_missing(cell)}
     for at in reversed([at for at in rows if at < start]):
-        row = _trimmed(rows[at])
+        row = trimmed(rows[at])
         if _names_the_label(row) or not (
             any(looks_numeric(row[j]) for j in numeric if j < len(row))
             or words.intersection(row)
@@ -131,11 +120,11 @@ def _names_the_label(row: Row) -> bool:
 
 def _header_row(above: dict[int, Row], width: int) -> int:
     """Of titles, group names, column names and units, the row with the names; 0 if none is."""
-    wide = [at for at, row in above.items() if max(width - 1, 2) <= len(_trimmed(row))]
+    wide = [at for at, row in above.items() if max(width - 1, 2) <= len(trimmed(row))]
     return max(
         wide,
         key=lambda at: (
-            len(_trimmed(above[at])) <= width,
+            len(trimmed(above[at])) <= width,
             _names_the_label(above[at]),
             len(set(above[at]) - {""}),
             at + 1 in above or at == wide[-1],
@@ -146,8 +135,8 @@ def _header_row(above: dict[int, Row], width: int) -> int:
 
 def _squared(grid: Grid, width: int) -> Grid:
     """Refuse ragged rows, and remove the empty columns that stray separators leave at the end."""
-    lengths = {at: len(_trimmed(row)) for at, row in grid.rows.items()}
-    width = max(len(_trimmed(grid.header)), min(width, max(lengths.values())))
+    lengths = {at: len(trimmed(row)) for at, row in grid.rows.items()}
+    width = max(len(trimmed(grid.header)), min(width, max(lengths.values())))
     for at, row in grid.rows.items():
         if lengths[at] > width or len(row) < width:
             raise Unreadable(
@@ -157,10 +146,3 @@ def _squared(grid: Grid, width: int) -> Grid:
         del row[width:]
     header = grid.header and (grid.header + [""] * width)[:width]
     return Grid(header, grid.rows, grid.notes)
-
-
-def _trimmed(row: Row) -> Row:
-    end = len(row)
-    while end and not row[end - 1]:
-        end -= 1
-    return row[:end]

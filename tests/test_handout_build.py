@@ -13,11 +13,11 @@ from click.testing import CliRunner
 from marginkit.assignment.layout import open_assignment
 from marginkit.authoring import html_page
 from marginkit.authoring.handout import student_files
-from marginkit.authoring.sources import Source
-from marginkit.checking.answer_key import answer_key
-from marginkit.checking.written import mark_answers
+from marginkit.authoring.solution_files import SolutionFile
 from marginkit.cli import main
-from marginkit.intake.work import Work
+from marginkit.intake.files import SubmissionFiles
+from marginkit.written.key import answer_key
+from marginkit.written.marking import mark_answers
 from support import ROOT, real_data
 
 
@@ -90,8 +90,8 @@ def test_templates_hold_contracts_and_nothing_of_the_solutions():
     assignment = open_assignment(ROOT)
     files = student_files(assignment)
     for id, task in assignment.manifest.tasks.items():
-        stub = Source(ROOT / "student" / task.file).functions[task.function]
-        solution = Source(ROOT / "solutions" / task.file).functions[task.function]
+        stub = SolutionFile(ROOT / "student" / task.file).functions[task.function]
+        solution = SolutionFile(ROOT / "solutions" / task.file).functions[task.function]
         assert ast.get_docstring(stub) == ast.get_docstring(solution)
         assert ast.unparse(stub.args) == ast.unparse(solution.args)
         (statement,) = stub.body[1:]
@@ -182,7 +182,7 @@ def test_a_new_task_and_question_need_only_the_manifest(course):
     for fact in ("Task 8.1", "Is 2*3*4 even?", "(b) No", ">7 s<", "0.007", "2027-03-01 at 23:59"):
         assert fact in page
     assert "W11" in course.read("student/experiments.ipynb")
-    answers = Work({"answers.md": (course.root / "student/answers.md").read_bytes()})
+    answers = SubmissionFiles({"answers.md": (course.root / "student/answers.md").read_bytes()})
     assert mark_answers(open_assignment(course.root), answers)[-1].status == "missing"
 
 
@@ -190,7 +190,7 @@ def test_numeric_answers_follow_the_courses_own_data(course):
     shutil.copyfile(real_data("course/assign3.mat"), course.root / "assign3.mat")
     course.edit("data/sets/clouds.txt", "assign3.mat")
     course.set_mode("omitted", "W2")
-    answer = Work({"answers.md": b"## W4\n82"})
+    answer = SubmissionFiles({"answers.md": b"## W4\n82"})
     unbuilt = {a.id: a.status for a in mark_answers(open_assignment(course.root), answer)}
     assert unbuilt["W4"] == "passed"
     assert "solutions/answer_key.json" in course.build("--check", status=1)

@@ -10,7 +10,7 @@ from nbclient import NotebookClient
 from marginkit.assignment.layout import open_assignment
 from marginkit.authoring.copying import copy_assignment
 from marginkit.authoring.handout import student_files
-from marginkit.checking.answer_key import answer_key
+from marginkit.written.key import answer_key
 from samples import SOLUTIONS, write
 from support import ROOT, marginkit
 

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 
 import records
 from cross_validation import cv_grid, make_folds
-from marginkit.intake.repair import Repairs
+from marginkit.program.repair import Repairs
 from marginkit.sandbox import wire
 from samples import SOLUTIONS
 from stumps import best_stump_fast, best_stump_naive

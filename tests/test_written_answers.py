@@ -10,11 +10,11 @@ import pytest
 
 from marginkit.assignment.layout import open_assignment
 from marginkit.assignment.manifest import Question
-from marginkit.checking.answer_key import answer_key
-from marginkit.checking.short_answers import judge_choice, judge_number
-from marginkit.checking.written import mark_answers
-from marginkit.intake.answers import MAX_HEADINGS, MAX_TEXT_BYTES
-from marginkit.intake.work import Work
+from marginkit.intake.files import SubmissionFiles
+from marginkit.written.finding import MAX_HEADINGS, MAX_TEXT_BYTES
+from marginkit.written.key import answer_key
+from marginkit.written.marking import mark_answers
+from marginkit.written.plain import judge_choice, judge_number
 from support import ROOT
 
 ASSIGNMENT = open_assignment(ROOT)
@@ -29,7 +29,7 @@ def right():
 
 def mark(files, assignment=ASSIGNMENT):
     contents = {n: c.encode() if isinstance(c, str) else c for n, c in files.items()}
-    return {answer.id: answer for answer in mark_answers(assignment, Work(contents))}
+    return {answer.id: answer for answer in mark_answers(assignment, SubmissionFiles(contents))}
 
 
 def folder(name):

@@ -1,8 +1,12 @@
+import os
 import sys
 
 from marginkit.errors import missing_package
 
 if __name__ == "__main__":
+    # `python -m` puts the working folder first on the path, and that may be a student's.
+    if not sys.flags.safe_path and sys.path[0] == os.getcwd():  # noqa: PTH109
+        del sys.path[0]
     try:
         from marginkit.cli import main
 

@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 from marginkit.assignment.layout import open_assignment
-from marginkit.checking.catalogue import as_work, read_catalogue
+from marginkit.feedback.catalogue import as_work, read_catalogue
 from samples import ALL_CODE, SOLUTIONS, TEMPLATES, plus, read_results, script, write
 from support import ROOT, marginkit
 

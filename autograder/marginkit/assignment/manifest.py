@@ -1,6 +1,7 @@
 """The schema of assignment.toml."""
 
 import graphlib
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -14,11 +15,11 @@ Points = Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
 
 
-class Table(BaseModel):
+class TomlTable(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Task(Table):
+class Task(TomlTable):
     file: str = Field(pattern=r"^\w+\.py$")
     function: str = Field(pattern=r"^\w+$")
     points: Points
@@ -30,13 +31,13 @@ class Task(Table):
         return self.file.removesuffix(".py")
 
 
-class RubricItem(Table):
+class RubricItem(TomlTable):
     id: str = Field(pattern=r"^\w+$")
     points: float = Field(allow_inf_nan=False)
     text: str
 
 
-class Question(Table):
+class Question(TomlTable):
     prompt: str
     points: Points
     mode: Literal["graded", "bonus", "omitted"] = "graded"
@@ -59,7 +60,7 @@ class Question(Table):
         return "\n".join([self.prompt.strip(), *choices])
 
 
-class DataSet(Table):
+class DataSet(TomlTable):
     file: str
     test_file: str | None = None
     label: str | int | None = None
@@ -68,12 +69,16 @@ class DataSet(Table):
     test_label_file: str | None = None
 
     @property
+    def files_by_key(self) -> dict[str, str]:
+        keys = ("file", "test_file", "label_file", "test_label_file")
+        return {key: getattr(self, key) for key in keys if getattr(self, key)}
+
+    @property
     def files(self) -> list[str]:
-        names = self.file, self.test_file, self.label_file, self.test_label_file
-        return [name for name in names if name]
+        return list(self.files_by_key.values())
 
 
-class Code(Table):
+class CodeRules(TomlTable):
     provided: tuple[str, ...] = ()
     preload: tuple[str, ...] = ()
     warm_up: str = ""
@@ -81,15 +86,48 @@ class Code(Table):
     allowed: tuple[str, ...] = ()
 
 
-class Limits(Table):
+class Limits(TomlTable):
     call_seconds: Positive = 2
     task_seconds: Positive = 10
     submission_seconds: Positive = 150
+    public_seconds: Positive | None = None  # for a run of the public checks alone
     memory_mb: int = Field(default=512, gt=0)
     disk_mb: int = Field(default=64, gt=0)
 
+    @property
+    def seconds_for_public_checks(self) -> float:
+        # By default, Gradescope fits a public and a full grading into its ten minutes.
+        return self.public_seconds or self.submission_seconds / 3
 
-class LateRule(Table):
+
+class EntryPoints(TomlTable):
+    """The assignment's own code that the engine calls, as `module` or `module:function`."""
+
+    report: Annotated[str, Field(pattern=r"^([\w.]+:\w+)?$")] = "reports:write_report"
+    answers: Annotated[str, Field(pattern=r"^[\w.]+$")] = "reports.answers"
+    load_data: Annotated[str, Field(pattern=r"^[\w.]+:\w+$")] = "data:load"
+
+    @property
+    def packages(self) -> list[str]:
+        names = filter(None, (self.report, self.answers, self.load_data))
+        return sorted({re.split("[.:]", name)[0] for name in names})
+
+
+class HandoutFiles(TomlTable):
+    """What students get beside the templates, the public checks and the data sets."""
+
+    # Patterns. The assignment's modules that handed-out code imports come along with it.
+    files: tuple[str, ...] = (
+        "data/generate.py",
+        "data/mixture.py",
+        "reports/plots.py",
+        "reports/settings.py",
+        "reports/templates/*",
+    )
+    staff_only: tuple[str, ...] = ("reports/conclusions.py",)  # searched for, and never handed out
+
+
+class LateRule(TomlTable):
     due: NaiveDatetime
     timezone: ZoneInfo
     grace_minutes: Points = 0
@@ -97,11 +135,13 @@ class LateRule(Table):
     max_days: int | None = Field(default=None, ge=0)  # work that is later still earns nothing
 
 
-class Manifest(Table):
+class Manifest(TomlTable):
     format: Literal[1]
     title: str
-    code: Code = Code()
+    code: CodeRules = CodeRules()
     limits: Limits = Limits()
+    entry_points: EntryPoints = EntryPoints()
+    handout: HandoutFiles = HandoutFiles()
     late: LateRule | None = None
     parts: dict[str, str] = {}
     tasks: dict[str, Task]

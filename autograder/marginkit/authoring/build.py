@@ -1,6 +1,5 @@
 """Bringing the generated files up to date: student/, and the numeric answers in solutions/."""
 
-import hashlib
 import itertools
 import json
 import re
@@ -10,9 +9,10 @@ from pathlib import Path
 from marginkit.assignment.layout import Assignment
 from marginkit.authoring.handout import student_files
 from marginkit.authoring.html_page import same_page
-from marginkit.checking.answer_key import KEY_FILE, AnswerKey, answer_key, stored_key
+from marginkit.stamps import stamp, stamps_of_files, with_unix_lines
+from marginkit.written.key import KEY_FILE, AnswerKey, answer_key, stored_key
 
-LEDGER = ".generated.json"  # the hash of each file in student/, as the last build left it
+LEDGER = ".generated.json"  # the stamp of each file in student/, as the last build left it
 MODEL_ANSWERS = "answers.md"
 COMPUTED = re.compile(rb"(<!-- computed: (\S+) -->)-?\d+(?:\.\d+)?(?:e-?\d+)?")
 
@@ -65,17 +65,21 @@ def _student_changes(assignment: Assignment) -> Changes:
 
     for name in sorted({*wanted, *made.keys() & present}):
         path, new = folder / name, wanted.get(name)
-        old = _unix_lines(path.read_bytes()) if name in present else None
-        if old is not None and new is not None and (old == _unix_lines(new) or same_page(old, new)):
+        old = with_unix_lines(path.read_bytes()) if name in present else None
+        if (
+            old is not None
+            and new is not None
+            and (old == with_unix_lines(new) or same_page(old, new))
+        ):
             wanted[name] = old
             continue
-        if old is not None and _hash(old) != made.get(name):
+        if old is not None and stamp(old) != made.get(name):
             changes.edited.append(path)
         if new is None:
             changes.removals.append(path)
         else:
             changes.writes[path] = new
-    if (ledger := {name: _hash(wanted[name]) for name in sorted(wanted)}) != made:
+    if (ledger := stamps_of_files(wanted)) != made:
         changes.writes[folder / LEDGER] = (json.dumps(ledger, indent=2) + "\n").encode()
     return changes
 
@@ -95,12 +99,3 @@ def _answer_writes(assignment: Assignment, key: AnswerKey) -> dict[Path, bytes]:
         if (new := COMPUTED.sub(renewed, old)) != old:
             writes[path] = new
     return writes
-
-
-def _unix_lines(content: bytes) -> bytes:
-    """Git may change the line endings of text on checkout."""
-    return content if b"\0" in content else content.replace(b"\r\n", b"\n")
-
-
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(_unix_lines(content)).hexdigest()[:16]

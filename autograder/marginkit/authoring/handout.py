@@ -1,5 +1,10 @@
 """Everything in student/, built from solutions/ and the manifest."""
 
+import importlib.util
+import pkgutil
+from types import ModuleType
+
+from marginkit.assignment.inputs import read_data_sets
 from marginkit.assignment.layout import Assignment
 from marginkit.assignment.manifest import Manifest
 from marginkit.authoring.html_page import render_page
@@ -7,8 +12,8 @@ from marginkit.authoring.notebook import to_notebook
 from marginkit.authoring.prose import SOURCE_FOLDER, answer_slot, render
 from marginkit.authoring.templates import template_files
 from marginkit.errors import UserError
-from marginkit.intake.answers import find_answers
-from marginkit.intake.work import Work
+from marginkit.intake.files import SubmissionFiles
+from marginkit.written.finding import find_answers
 
 HANDOUT_SOURCE = "handout.md.jinja"
 NOTEBOOK_SOURCE = "experiments.md.jinja"
@@ -27,7 +32,7 @@ def student_files(assignment: Assignment) -> dict[str, bytes]:
     if manifest.scored_questions:
         texts["answers.md"] = _answers_template(manifest)
     files = {name: text.encode() for name, text in texts.items()} | pictures
-    for id, answers in find_answers(Work(files), manifest.questions).answers.items():
+    for id, answers in find_answers(SubmissionFiles(files), manifest.questions).answers.items():
         raise UserError(
             f"A heading in {answers[0].file} starts with {id}, so the text under it would be taken "
             f"for every student's answer. Reword that heading in {sources}."
@@ -46,10 +51,8 @@ def _answers_template(manifest: Manifest) -> str:
 
 def _check_manifest(assignment: Assignment) -> None:
     """Slips that only the staff's copy can show: the handout's has no rubrics to add up."""
-    for name, spec in assignment.manifest.data.items():
-        for key, file in spec:
-            if file in spec.files and not (assignment.root / file).is_file():
-                raise UserError(f"data.{name}.{key}: there is no file {assignment.root / file}")
+    read_data_sets(assignment)
+    _check_forbidden_names(assignment.manifest)
     for id, question in assignment.manifest.scored_questions.items():
         offered = sum(item.points for item in question.rubric if item.points > 0)
         if offered and offered < question.points - 1e-9:
@@ -57,3 +60,16 @@ def _check_manifest(assignment: Assignment) -> None:
                 f"questions.{id}.rubric: its items add up to {offered:g}, so nobody could earn "
                 f"the question's {question.points:g} points."
             )
+
+
+def _check_forbidden_names(manifest: Manifest) -> None:
+    """A misspelt name would be printed in the handout, and forbid nothing."""
+    for name in manifest.code.forbidden:
+        library, dot, _ = name.partition(".")
+        if dot and importlib.util.find_spec(library):
+            try:
+                item = pkgutil.resolve_name(name)
+            except (ImportError, AttributeError, ValueError):
+                raise UserError(f"code.forbidden: {library} has nothing called {name}") from None
+            if not (callable(item) or isinstance(item, ModuleType)):
+                raise UserError(f"code.forbidden: {name} is not a module, a class or a function")

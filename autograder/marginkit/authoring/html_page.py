@@ -1,7 +1,6 @@
 """The handout as one offline page, with its formulas in MathML and its pictures inside it."""
 
 import base64
-import hashlib
 import mimetypes
 import re
 from collections.abc import Mapping
@@ -16,6 +15,7 @@ from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from marginkit.errors import UserError
+from marginkit.stamps import stamp
 
 PAGE = Path(__file__).with_name("handout.html.jinja")
 STAMP = re.compile(rb"(.*)<!-- made from (\w+), as (\w+) -->\n", re.DOTALL)
@@ -41,8 +41,8 @@ def render_page(title: str, markdown: str, pictures: Mapping[str, bytes]) -> str
     page = jinja2.Template(frame, autoescape=True, keep_trailing_newline=True).render(
         title=title, contents=contents, body=parser.renderer.render(tokens, parser.options, {})
     )
-    inputs = _hash(f"{title}\n{markdown}\n{frame}".encode(), *pictures.values())
-    return f"{page}<!-- made from {inputs}, as {_hash(page.encode())} -->\n"
+    inputs = stamp(b"".join([f"{title}\n{markdown}\n{frame}".encode(), *pictures.values()]))
+    return f"{page}<!-- made from {inputs}, as {stamp(page.encode())} -->\n"
 
 
 def same_page(old: bytes, new: bytes) -> bool:
@@ -51,7 +51,7 @@ def same_page(old: bytes, new: bytes) -> bool:
     Two versions of the libraries may write the same page differently, and that is not drift.
     """
     was, now = STAMP.fullmatch(old), STAMP.fullmatch(new)
-    return bool(was and now and was[2] == now[2] and was[3].decode() == _hash(was[1]))
+    return bool(was and now and was[2] == now[2] and was[3].decode() == stamp(was[1]))
 
 
 def _mathml(latex: str, options: dict[str, Any]) -> str:
@@ -73,7 +73,3 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
 
 def _unreadable(latex: str, reason: str) -> UserError:
     return UserError(f"The handout's formula {latex.strip()} cannot be shown: {reason}.")
-
-
-def _hash(*contents: bytes) -> str:
-    return hashlib.sha256(b"".join(contents)).hexdigest()[:16]

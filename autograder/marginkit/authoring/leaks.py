@@ -4,15 +4,15 @@ import ast
 import itertools
 import re
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 
+from marginkit.assignment.inputs import files_matching, solution_files
 from marginkit.assignment.layout import Assignment
-from marginkit.checking.answer_key import answer_key
-from marginkit.checking.catalogue import solution_files
-from marginkit.intake.program import read_program
-from marginkit.intake.work import Work
+from marginkit.authoring.allowlist import staff_only_files
+from marginkit.intake.files import SubmissionFiles
+from marginkit.intake.text import decode
+from marginkit.program.reader import read_program
+from marginkit.written.key import answer_key
 
-STAFF_REPORT_FILES = ("reports/conclusions.py", "reports/answers.py")
 # Shorter than these, a match could be chance.
 CODE_CHARS = 60
 PHRASE_WORDS = 10
@@ -44,7 +44,7 @@ def find_leaks(assignment: Assignment, handout: Mapping[str, bytes]) -> list[str
 
 def _secret_code(assignment: Assignment) -> Iterator[tuple[str, str]]:
     root, manifest = assignment.root, assignment.manifest
-    program = read_program(Work(solution_files(assignment)), assignment)
+    program = read_program(SubmissionFiles(solution_files(assignment)), assignment)
     given = [task.function for task in manifest.tasks.values() if task.mode == "given"]
     handed_out = {name for function in given for name in program.names_used_by(function)}
     handed_out -= {task.function for task in manifest.scored_tasks.values()}
@@ -57,7 +57,7 @@ def _secret_code(assignment: Assignment) -> Iterator[tuple[str, str]]:
         if path.name not in manifest.code.provided
     ]
     paths += [path for folder in folders for path in folder.rglob("*.py")]
-    paths += filter(Path.exists, (root / name for name in STAFF_REPORT_FILES))
+    paths += [root / name for name in staff_only_files(assignment) if name.endswith(".py")]
     secrets: dict[str, str] = {}
     public: set[str] = set()
     for path in paths:
@@ -94,18 +94,15 @@ def _secret_phrases(assignment: Assignment) -> Iterator[tuple[str, str]]:
     for id, question in assignment.manifest.questions.items():
         for item in question.rubric:
             yield from ((phrase, f"the rubric of {id}") for phrase in _phrases(item.text))
-    for name in ("solutions/answers.md", STAFF_REPORT_FILES[0]):
-        if (path := assignment.root / name).exists():
-            text = path.read_text(encoding="utf-8")
-            if name.endswith(".py"):
-                strings = [
-                    n.value for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Constant)
-                ]
-                passages = [string for string in strings if isinstance(string, str)]
-            else:
-                passages = re.split(r"(?m)^#.*$", text)
-            for passage in passages:
-                yield from ((phrase, f"text from {name}") for phrase in _phrases(passage))
+    patterns = ["solutions/answers.md", *assignment.manifest.handout.staff_only]
+    for name, content in files_matching(assignment.root, patterns).items():
+        if name.endswith(".py"):
+            values = [n.value for n in ast.walk(ast.parse(content)) if isinstance(n, ast.Constant)]
+            passages = [value for value in values if isinstance(value, str)]
+        else:
+            passages = re.split(r"(?m)^#.*$", decode(content))
+        for passage in passages:
+            yield from ((phrase, f"text from {name}") for phrase in _phrases(passage))
 
 
 def _phrases(text: str) -> Iterator[str]:

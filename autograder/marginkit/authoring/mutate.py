@@ -6,12 +6,12 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from marginkit.assignment.inputs import solution_files
 from marginkit.assignment.layout import Assignment
 from marginkit.authoring.verify import uses_by_task
-from marginkit.checking.batch import grade_all
-from marginkit.checking.catalogue import solution_files
+from marginkit.course.batch import grade_all
 from marginkit.errors import UserError
-from marginkit.intake.work import Work
+from marginkit.intake.files import SubmissionFiles
 
 EQUIVALENTS = "equivalent_mutants.toml"
 
@@ -106,7 +106,10 @@ def try_mutants(
 ) -> Iterator[tuple[Mutant, bool]]:
     """Each mutant as it finishes, with whether it survived."""
     files = solution_files(assignment)
-    works = ((str(i), Work(files | {m.file: m.source.encode()})) for i, m in enumerate(mutants))
+    works = (
+        (str(i), SubmissionFiles(files | {m.file: m.source.encode()}))
+        for i, m in enumerate(mutants)
+    )
     tasks = {str(number): list(mutant.tasks) for number, mutant in enumerate(mutants)}
     results = grade_all(assignment, works, jobs=jobs, confinement="if-available", tasks=tasks)
     for number, result in results:

@@ -14,10 +14,10 @@ import jinja2
 
 from marginkit.assignment.layout import Assignment
 from marginkit.assignment.manifest import Question, Task
-from marginkit.authoring.sources import Source
+from marginkit.authoring.solution_files import SolutionFile
 from marginkit.authoring.templates import callable_helpers, worth
 from marginkit.errors import UserError
-from marginkit.intake.answers import PLACEHOLDER, QUESTION_LABEL
+from marginkit.written.finding import PLACEHOLDER, QUESTION_LABEL
 
 SOURCE_FOLDER = "handout"
 
@@ -91,7 +91,7 @@ class Handout:
             return ""
         self._shown.add(id)
         task = self._manifest.tasks[id]
-        function = Source(self._assignment.solutions / task.file).functions[task.function]
+        function = SolutionFile(self._assignment.solutions / task.file).functions[task.function]
         for argument in ast.walk(function.args):
             if isinstance(argument, ast.arg):
                 argument.annotation = None

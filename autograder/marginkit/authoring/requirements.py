@@ -8,7 +8,10 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
-STAFF_ONLY = {"latex2mathml", "mdit-py-plugins", "nbformat", "pyyaml", "tomli-w"}
+STAFF_ONLY = {
+    "latex2mathml", "markdown-it-py", "mdit-py-plugins", "openpyxl", "packaging", "py-landlock",
+    "pyseccomp", "pyyaml", "rich", "tomli-w", "tzdata",
+}  # fmt: skip
 
 
 def for_students() -> str:

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
+from marginkit.assignment.inputs import solution_files
 from marginkit.assignment.layout import Assignment
 from marginkit.authoring.templates import template_files
-from marginkit.checking import catalogue
+from marginkit.feedback import catalogue
 
 
 def write_sample_class(assignment: Assignment, folder: Path) -> None:
     tasks = assignment.manifest.scored_tasks
     templates = {name: text.encode() for name, text in template_files(assignment).items()}
-    right = catalogue.solution_files(assignment)
+    right = solution_files(assignment)
     answers = {path.name: path.read_bytes() for path in assignment.solutions.glob("answers.md")}
 
     # The last file is not started, and the task with the most known mistakes has the first of them.

@@ -12,8 +12,9 @@ from dataclasses import dataclass, field
 
 from marginkit.assignment.layout import Assignment
 from marginkit.assignment.manifest import Manifest, Task
-from marginkit.authoring.sources import Import, Source, imports_in, names_used
+from marginkit.authoring.solution_files import Import, SolutionFile, imports_in
 from marginkit.errors import UserError
+from marginkit.program.names import needs
 
 LINE_LENGTH = 100
 
@@ -44,7 +45,7 @@ class _Templates:
     def __init__(self, assignment: Assignment) -> None:
         self.folder = assignment.solutions
         self.manifest = assignment.manifest
-        self.sources = {path.stem: Source(path) for path in sorted(self.folder.glob("*.py"))}
+        self.sources = {path.stem: SolutionFile(path) for path in sorted(self.folder.glob("*.py"))}
         self.provided = {name.removesuffix(".py") for name in self.manifest.code.provided}
         self.task_ids = {(t.module, t.function): id for id, t in self.manifest.tasks.items()}
         self.templates: dict[str, _Template] = defaultdict(_Template)
@@ -71,6 +72,11 @@ class _Templates:
                 "Move the task to another file."
             )
         source = self.sources[task.module]
+        if any(isinstance(s, ast.ClassDef) and s.name == task.function for s in source.tree.body):
+            raise UserError(
+                f'tasks."{id}".function: {task.function} is a class, and tasks are functions. '
+                "Set a function that uses it, or one for each of its methods."
+            )
         if (function := source.functions.get(task.function)) is None:
             raise UserError(
                 f'tasks."{id}".function: {self.folder / task.file} defines no {task.function}. '
@@ -94,11 +100,13 @@ class _Templates:
     def _add(self, module: str, statement: ast.stmt, text: str, task_id: str) -> None:
         """Put this text in the statement's place, along with whatever it needs."""
         self.templates[module].statements[statement] = text
-        tree, used = ast.parse(text), names_used(text)
+        tree = ast.parse(text)
+        found = needs(tree, with_annotations=True)
+        used = found.names
         for name in sorted(used):
             self._need(module, name, task_id)
         at_top = [i for i in self.sources[module].imports if i.bound_name in used]
-        for imported in at_top + imports_in(tree):
+        for imported in at_top + imports_in(found.imports):
             for name in [imported.name] if imported.name else _attributes(tree, imported):
                 self._need(imported.module, name, task_id)
 
@@ -154,12 +162,16 @@ class _Templates:
         source, template = self.sources[module], self.templates[module]
         imports = template.imports | {i for i in source.imports if i.module == "__future__"}
         sections: list[list[Import]] = [[], [], [], []]
+        future, standard, libraries, own = sections
         for i in imports:
-            standard = i.module.partition(".")[0] in sys.stdlib_module_names
-            own = i.module in self.sources
-            sections[0 if i.module == "__future__" else 3 if own else 1 if standard else 2].append(
-                i
-            )
+            if i.module == "__future__":
+                future.append(i)
+            elif i.module in self.sources:
+                own.append(i)
+            elif i.module.partition(".")[0] in sys.stdlib_module_names:
+                standard.append(i)
+            else:
+                libraries.append(i)
         head = "\n\n".join(filter(None, [source.docstring(source.tree), *map(_lines, sections)]))
         body = [template.statements[s] for s in source.tree.body if s in template.statements]
         return "\n\n\n".join(filter(None, [head, *body])) + "\n"

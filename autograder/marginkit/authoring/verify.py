@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from marginkit.assignment.inputs import solution_files
 from marginkit.assignment.layout import Assignment
 from marginkit.authoring.templates import template_files
-from marginkit.checking import catalogue
-from marginkit.checking.batch import grade_all
 from marginkit.checking.results import CodeResult, TaskResult
+from marginkit.course.batch import grade_all
 from marginkit.errors import UserError
-from marginkit.intake.program import read_program
-from marginkit.intake.work import Work
+from marginkit.feedback import catalogue
+from marginkit.intake.files import SubmissionFiles
+from marginkit.program.reader import read_program
 
 
 @dataclass(frozen=True)
@@ -19,17 +20,17 @@ class Trial:
     kind: str
     task: str  # "" where it is about all of them
     name: str
-    work: Callable[[], Work]
+    work: Callable[[], SubmissionFiles]
     objections: Callable[[list[TaskResult]], Iterator[str]]
 
 
 def plan_trials(assignment: Assignment, only: tuple[str, ...] = ()) -> list[Trial]:
     """`only` limits the mistakes and the alternatives to those of some tasks."""
     templates = {name: text.encode() for name, text in template_files(assignment).items()}
-    solutions = catalogue.solution_files(assignment)
+    solutions = solution_files(assignment)
     trials = [
-        Trial("reference", "", "the reference", partial(Work, solutions), _all_pass),
-        Trial("templates", "", "the templates", partial(Work, templates), _none_score),
+        Trial("reference", "", "the reference", partial(SubmissionFiles, solutions), _all_pass),
+        Trial("templates", "", "the templates", partial(SubmissionFiles, templates), _none_score),
     ]
     for kind in ("mistake", "alternative"):
         for variant in catalogue.read_catalogue(assignment, kind):
@@ -44,7 +45,7 @@ def plan_trials(assignment: Assignment, only: tuple[str, ...] = ()) -> list[Tria
 
 def uses_by_task(assignment: Assignment) -> dict[str, set[str]]:
     """The names that each scored task's solution runs, directly or not, its own included."""
-    program = read_program(Work(catalogue.solution_files(assignment)), assignment)
+    program = read_program(SubmissionFiles(solution_files(assignment)), assignment)
     tasks = assignment.manifest.scored_tasks
     return {id: program.names_used_by(task.function) for id, task in tasks.items()}
 

@@ -1,1 +1,1 @@
-"""Step 3: checks, stand-ins, diagnosis and scores."""
+"""Running a task's checks, and turning their verdicts into points."""

@@ -1,5 +1,6 @@
 """All that the author of a check, a mistake or an alternative imports. See docs/authoring.md."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
@@ -7,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 import pytest
 
 from marginkit.checking.results import Plot
-from marginkit.sandbox.faults import CallFailed
+from marginkit.sandbox.host.faults import CallFailed
 
 __all__ = [
     "CallFailed", "Case", "Families", "Functions", "Plot", "Wrong",
@@ -29,9 +30,14 @@ class Functions(Protocol):
         """Call a function under its own CPU limit. Returns its result and its CPU seconds."""
 
 
-def task(id: str, *, required: bool = False) -> pytest.MarkDecorator:
-    """Marks a check. If a required check fails, the task earns nothing."""
-    return pytest.mark.task(id, required=required)
+def task(id: str, *, required: bool = False, weight: float = 1) -> pytest.MarkDecorator:
+    """Marks a check. If a required check fails, the task earns nothing.
+
+    A task's points are shared by weight. Each family of `cases` is a check, and has this weight.
+    """
+    if not 0 <= weight < math.inf:
+        raise ValueError(f"the weight of a check of task {id} must be a number, 0 or more")
+    return pytest.mark.task(id, required=required, weight=weight)
 
 
 def cases(families: Families, simpler: Simpler | None = None) -> pytest.MarkDecorator:

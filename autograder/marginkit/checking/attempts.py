@@ -1,117 +1,181 @@
 """Running one task's checks in the ways that could earn it points, and keeping the best run."""
 
-import dataclasses
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from typing import Protocol
 
-from marginkit.checking.bench import Bench
+from marginkit.assignment.manifest import Manifest
+from marginkit.checking import scoring
+from marginkit.checking.api import Functions
 from marginkit.checking.callers import Caller
-from marginkit.checking.lookahead import Lookahead
+from marginkit.checking.cases import CheckSkipped, FailedCase, run_check, try_case
+from marginkit.checking.lookahead import Lookahead, Script
+from marginkit.checking.results import CheckResult, Failure
 from marginkit.checking.suite import Check
-from marginkit.checking.verdicts import Miss, run_check, try_case
-from marginkit.sandbox.session import Session
+from marginkit.sandbox.host.session import Session, StandIn
+from marginkit.sandbox.protocol import FaultKind
 
 # Shares of the limit on a call: in the first, quick run, and after one time-out.
 QUICK_SHARE = 0.25
-IMPATIENCE = 0.1
+SHARE_AFTER_TIMEOUT = 0.1
 # Reaching a stand-in over the pipe costs the student's process some time.
 STAND_IN_ALLOWANCE = 3
+
+
+class Solutions(Protocol):
+    """What the checks need of the reference solution."""
+
+    @property
+    def reference(self) -> Functions: ...
+
+    def stand_in(self, task: str) -> StandIn: ...
+
+    def script(self, task: str) -> Script:
+        """The calls that the task's checks make to the reference."""
+
+    def vouch_for(self, check: Check) -> None:
+        """Raises ReferenceFailed if the reference fails this check too."""
 
 
 @dataclass
 class Attempt:
     """One run of a task's checks."""
 
-    checks: list[Check]
     stand_ins: Collection[str] = ()
-    misses: dict[str, Miss] = field(default_factory=dict)  # by check name
+    checks: list[Check] = field(default_factory=list)  # without those that were skipped
+    failed: dict[str, FailedCase] = field(default_factory=dict)  # by the check's name
     stood_in: list[str] = field(default_factory=list)  # the stand-ins that were called
 
-    def earned(self) -> list[bool]:
-        """Public checks count only beside a hidden pass, as their answers could be copied in."""
-        passed = [check for check in self.checks if check.name not in self.misses]
-        is_shown = any(not c.public for c in passed) or all(c.public for c in self.checks)
-        is_barred = any(check.required and check.name in self.misses for check in self.checks)
-        return [is_shown and not is_barred and c.name not in self.misses for c in self.checks]
+    def results(self, explain: Callable[[FailedCase], Failure]) -> list[CheckResult]:
+        results = [
+            check.result(explain(self.failed[check.name]) if check.name in self.failed else None)
+            for check in self.checks
+        ]
+        scoring.mark_earned(results)
+        return results
+
+    def share_earned(self) -> float:
+        return scoring.share_earned(self.results(lambda _: Failure(message="")))
 
 
-class Examiner:
-    def __init__(self, bench: Bench, session: Session) -> None:
-        self.bench, self.session = bench, session
-        self.manifest = bench.assignment.manifest
+class TaskRunner:
+    """Runs one task's checks on the submission in `session`."""
 
-    def best_attempt(self, id: str, broken_helpers: Callable[[str], list[str]]) -> Attempt:
-        """`broken_helpers` may have to grade them, so it is asked only after a failure."""
-        checks = self.bench.suite[id]
-        if not (slip := self._quick_run(id)):
-            attempt = self.run([check for check in checks if check.required])
-            return dataclasses.replace(attempt, checks=checks)
+    def __init__(
+        self,
+        task: str,
+        checks: list[Check],
+        manifest: Manifest,
+        solutions: Solutions,
+        session: Session,
+    ) -> None:
+        self._task, self._checks = task, checks
+        self._manifest, self._solutions, self._session = manifest, solutions, session
 
-        broken = broken_helpers(id)
-        for_broken = self._helped(checks, broken)
-        if for_broken and not for_broken.misses:
+    def plain_attempt(self) -> Attempt:
+        """On the student's own helpers, call by call."""
+        return self._run(Attempt(), self._checks)
+
+    def best_attempt(self, find_broken_helpers: Callable[[], list[str]]) -> Attempt:
+        """Finding the broken helpers may mean grading them, so that waits for a failure."""
+        quick = self._quick_attempt()
+        if not quick.failed:
+            return self._with_required_checks(quick)
+
+        broken = find_broken_helpers()
+        for_broken = self._with_stand_ins(broken)
+        if for_broken and not for_broken.failed:
             return for_broken
-        # A helper that passed can still trip its caller, by returning a list or a plain tuple where
-        # the handout promises every function arrays and records.
-        helpers = sorted(self.manifest.helpers(id))
-        may_trip = slip[1].kind != "timeout" and self.used(id, set(helpers) - set(broken))
-        for_all = (
-            self._helped(checks, helpers) if may_trip and self._cures(helpers, *slip) else None
-        )
-        if for_all and not for_all.misses:
+        for_all = self._with_every_stand_in(quick, broken)
+        if for_all and not for_all.failed:
             return for_all
-
-        # Another function may have damaged this worker, and that is not this one's fault.
-        self.session.close()
-        own = self.run(checks)
+        self._session.close()  # another function may have damaged this worker
+        plain = self.plain_attempt()
         # Among equals the first wins: the one in which only the task's own mistake is left.
-        attempts = filter(None, [for_broken, own, for_all])
-        return max(attempts, key=lambda attempt: sum(attempt.earned()))
-
-    def run(self, checks: list[Check], stand_ins: Collection[str] = ()) -> Attempt:
-        attempt, submission = Attempt(checks, stand_ins), self.caller(stand_ins)
-        impatient = IMPATIENCE * submission.call_seconds
-        for check in checks:
-            if miss := run_check(check, submission, self.bench.reference):
-                self.bench.vouch_for(check)
-                attempt.misses[check.name] = miss
-                if miss.kind == "timeout":
-                    submission.call_seconds = impatient
-        called = self.session.stand_ins_called
-        attempt.stood_in = [h for h in stand_ins if self.manifest.tasks[h].function in called]
-        return attempt
+        attempts = [attempt for attempt in (for_broken, plain, for_all) if attempt]
+        return max(attempts, key=Attempt.share_earned)
 
     def caller(self, stand_ins: Collection[str]) -> Caller:
-        functions = {self.manifest.tasks[h].function: self.bench.stand_in(h) for h in stand_ins}
-        self.session.use_stand_ins(functions)
-        limits, scale = self.manifest.limits, STAND_IN_ALLOWANCE if stand_ins else 1
-        return Caller(self.session, scale * limits.call_seconds, scale * limits.task_seconds)
+        """The submission, with the reference in place of these tasks' functions."""
+        tasks, limits = self._manifest.tasks, self._manifest.limits
+        self._session.use_stand_ins(
+            {tasks[id].function: self._solutions.stand_in(id) for id in stand_ins}
+        )
+        scale = STAND_IN_ALLOWANCE if stand_ins else 1
+        return Caller(self._session, scale * limits.call_seconds, scale * limits.task_seconds)
 
-    def used(self, id: str, helpers: Collection[str]) -> list[str]:
+    def helpers_used(self, helpers: Collection[str]) -> list[str]:
         """Those of the helpers that the task's code mentions, directly or not."""
         if not helpers:
             return []
-        names = self.session.program.names_used_by(self.manifest.tasks[id].function)
-        return [helper for helper in helpers if self.manifest.tasks[helper].function in names]
+        tasks = self._manifest.tasks
+        names = self._session.program.names_used_by(tasks[self._task].function)
+        return [helper for helper in helpers if tasks[helper].function in names]
 
-    def _quick_run(self, id: str) -> tuple[Check, Miss] | None:
-        """The usual case. It can only confirm a pass: any failure is judged again, call by call."""
-        self.session.use_stand_ins({})
-        limits = self.manifest.limits
-        runner = Lookahead(self.session, self.bench.scripts.get(id, []))
+    def _run(self, attempt: Attempt, checks: list[Check]) -> Attempt:
+        submission = self.caller(attempt.stand_ins)
+        seconds_after_timeout = SHARE_AFTER_TIMEOUT * submission.call_seconds
+        for check in checks:
+            try:
+                failed = run_check(check, submission, self._solutions.reference)
+            except CheckSkipped:
+                continue
+            attempt.checks.append(check)
+            if failed:
+                self._solutions.vouch_for(check)
+                attempt.failed[check.name] = failed
+                if failed.kind is FaultKind.TIMEOUT:
+                    submission.call_seconds = seconds_after_timeout
+        tasks, called = self._manifest.tasks, self._session.stand_ins_called
+        attempt.stood_in = [id for id in attempt.stand_ins if tasks[id].function in called]
+        return attempt
+
+    def _quick_attempt(self) -> Attempt:
+        """The usual case. It can only confirm a pass, so it stops at the first failure."""
+        self._session.use_stand_ins({})
+        limits, attempt = self._manifest.limits, Attempt()
+        runner = Lookahead(self._session, self._solutions.script(self._task))
         submission = Caller(runner, QUICK_SHARE * limits.call_seconds, limits.task_seconds)
-        for check in self.bench.suite[id]:
-            if not check.required and (miss := run_check(check, submission, self.bench.reference)):
-                return check, miss
-        self.bench.scripts[id] = runner.made
-        return None
+        for check in self._checks:
+            if check.required:  # these time their calls, so they run once, under the full limit
+                continue
+            try:
+                failed = run_check(check, submission, self._solutions.reference)
+            except CheckSkipped:
+                continue
+            attempt.checks.append(check)
+            if failed:
+                attempt.failed[check.name] = failed
+                break
+        return attempt
 
-    def _cures(self, stand_ins: list[str], check: Check, miss: Miss) -> bool:
-        """Whether that one case passes, or at least fails in another way, with the stand-ins."""
-        again = try_case(check, miss.case, self.caller(stand_ins), self.bench.reference)
-        return again is None or again.kind != miss.kind
+    def _with_required_checks(self, quick: Attempt) -> Attempt:
+        attempt = self._run(quick, [check for check in self._checks if check.required])
+        order = [check.name for check in self._checks]
+        attempt.checks.sort(key=lambda check: order.index(check.name))
+        return attempt
 
-    def _helped(self, checks: list[Check], stand_ins: list[str]) -> Attempt | None:
+    def _with_stand_ins(self, stand_ins: list[str]) -> Attempt | None:
         """None if no stand-in was called, or an idle one would buy the task more time."""
-        attempt = self.run(checks, stand_ins) if stand_ins else None
-        return attempt if attempt and attempt.stood_in else None
+        if not stand_ins:
+            return None
+        attempt = self._run(Attempt(stand_ins), self._checks)
+        return attempt if attempt.stood_in else None
+
+    def _with_every_stand_in(self, quick: Attempt, broken: list[str]) -> Attempt | None:
+        """A helper that passed can still trip its caller, by returning a list or a plain tuple.
+
+        The one case that failed is tried first, to see whether the whole run is worth making.
+        """
+        check = quick.checks[-1]
+        failed = quick.failed[check.name]
+        helpers = sorted(self._manifest.helpers(self._task))
+        if failed.kind is FaultKind.TIMEOUT or not self.helpers_used(set(helpers) - set(broken)):
+            return None
+        try:
+            again = try_case(check, failed.case, self.caller(helpers), self._solutions.reference)
+        except CheckSkipped:
+            again = None
+        if again and again.kind is failed.kind:
+            return None
+        return self._with_stand_ins(helpers)

@@ -1,16 +1,17 @@
 """Sending a task's calls in batches, since a trip over the pipe costs more than most calls do.
 
-The checks make much the same calls to every right submission. So those of the last run that passed
-are sent ahead, and each reply is handed over once the check asks that very question.
+The checks make much the same calls to every right submission. So those that they made to the
+reference are sent ahead, and each outcome is handed over once the check asks that very question.
+The script is the same for every student, so no score depends on who was graded before.
 """
 
-import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from marginkit.sandbox.session import Session, call_request
+from marginkit.sandbox import protocol
+from marginkit.sandbox.host.session import Handles, Session
 
-Script = list[bytes | None]  # None for a call that passes a function
+Script = list[bytes | None]  # encoded calls, with None for one that passes a function
 
 
 class Lookahead:
@@ -18,10 +19,10 @@ class Lookahead:
 
     def __init__(self, session: Session, script: Script) -> None:
         self.program = session.program
-        self.made: Script = []
+        self.calls_made: Script = []
         self._session, self._unsent = session, list(script)
         self._sent: list[bytes] = []
-        self._replies: list[Any] = []
+        self._outcomes: list[Any] = []  # of those that were sent
 
     @property
     def seconds_spent(self) -> float:
@@ -33,19 +34,26 @@ class Lookahead:
     def call(
         self, function: str, args: Sequence[Any], kwargs: Mapping[str, Any], seconds: float
     ) -> Any:
-        handles: list[Callable[..., Any]] = []
-        request = call_request(function, args, kwargs, False, handles)
-        self.made.append(None if handles else request)
-        # A check that draws until it is sure may ask for more calls, or fewer, than last time.
-        if request not in self._sent and not handles and request in self._unsent:
-            del self._unsent[: self._unsent.index(request)]
-            ahead = list(filter(None, itertools.takewhile(bool, self._unsent)))
-            self._replies = self._session.call_many(function, ahead, seconds)[: len(ahead)]
-            self._sent = ahead[: len(self._replies)]
-            del self._unsent[: len(self._sent)]
-        if request not in self._sent:
+        handles: Handles = []
+        call = protocol.encode(protocol.Call(function, list(args), dict(kwargs)), handles)
+        self.calls_made.append(None if handles else call)
+        if call not in self._sent and call in self._unsent:
+            self._send_from(call, function, seconds)
+        # A check that draws until it is sure may ask for more calls, or fewer, than the script has.
+        if call not in self._sent:
             return self._session.call(function, args, kwargs, seconds)
-        position = self._sent.index(request)
-        reply = self._replies[position]
-        del self._sent[: position + 1], self._replies[: position + 1]
-        return self._session.unpack(function, args, reply)
+        position = self._sent.index(call)
+        outcome = self._outcomes[position]
+        del self._sent[: position + 1], self._outcomes[: position + 1]
+        return self._session.unpack(function, args, outcome)
+
+    def _send_from(self, first: bytes, function: str, seconds: float) -> None:
+        del self._unsent[: self._unsent.index(first)]
+        batch = []
+        for call in self._unsent:
+            if call is None:
+                break
+            batch.append(call)
+        self._outcomes = self._session.call_many(function, batch, seconds)
+        self._sent = batch[: len(self._outcomes)]
+        del self._unsent[: len(self._sent)]

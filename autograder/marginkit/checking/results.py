@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 Status = Literal["passed", "failed", "missing", "timeout", "crashed"]
+CodeStatus = Literal["graded", "unreadable", "grader_error"]
 
 
 class Plot(BaseModel):
@@ -33,17 +34,19 @@ class CheckResult(BaseModel):
     name: str
     title: str
     public: bool
-    points: float  # its share of the task
-    earned: bool
+    required: bool = False
+    weight: float = 1
+    points: float = 0  # its share of the task
+    earned: bool = False
     failure: Failure | None = None  # None if it passed
 
 
 class TaskResult(BaseModel):
     id: str
     function: str
-    score: float
-    max_score: float
-    bonus: bool
+    score: float = 0
+    max_score: float = 0
+    bonus: bool = False
     status: Status
     diagnosis: str | None = None  # the id of a known mistake
     hint: str | None = None
@@ -55,7 +58,7 @@ class TaskResult(BaseModel):
 
 
 class CodeResult(BaseModel):
-    status: Literal["graded", "unreadable", "grader_error"]
+    status: CodeStatus
     message: str = ""  # why it was not graded
     tasks: list[TaskResult] = []  # in the manifest's order; empty unless graded
     notes: list[str] = []  # what was skipped or repaired, in words for the student

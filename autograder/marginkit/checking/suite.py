@@ -10,9 +10,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import pytest
+from _pytest.skipping import evaluate_skip_marks
 
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.api import Case, Family, Functions
+from marginkit.checking.results import CheckResult, Failure
 from marginkit.errors import UserError
 
 MARKER = "task(id): the task that a check belongs to"
@@ -23,6 +25,7 @@ class Check:
     name: str
     public: bool
     required: bool
+    weight: float
     family: Family
     function: Callable[..., Any]
     parameters: dict[str, Any]  # from pytest.mark.parametrize
@@ -32,6 +35,16 @@ class Check:
         offered = {"submission": submission, "reference": reference, "case": case}
         return self.function(**self.parameters, **{name: offered[name] for name in self.fixtures})
 
+    def result(self, failure: Failure | None) -> CheckResult:
+        return CheckResult(
+            name=self.name,
+            title=self.family.title,
+            public=self.public,
+            required=self.required,
+            weight=self.weight,
+            failure=failure,
+        )
+
 
 Suite = dict[str, list[Check]]  # by task
 
@@ -40,17 +53,20 @@ def check_from(item: pytest.Function) -> Check:
     parameters: dict[str, Any] = dict(item.callspec.params) if hasattr(item, "callspec") else {}
     family = parameters.pop("case") if isinstance(parameters.get("case"), Family) else None
     fixtures = frozenset(inspect.signature(item.obj).parameters) - set(parameters)
-    if unknown := fixtures - {"submission", "reference", *["case"] * bool(family)}:
+    offered = {"submission", "reference", "case"} if family else {"submission", "reference"}
+    if unknown := fixtures - offered:
         raise UserError(
             f"{item.nodeid} asks for the fixture `{min(unknown)}`. A check can take `submission`, "
             "`reference`, and arguments from @cases or @pytest.mark.parametrize."
         )
     title = (inspect.getdoc(item.obj) or item.name).partition("\n")[0]
     marker = item.get_closest_marker("task")
+    options = marker.kwargs if marker else {}
     return Check(
         name=f"{item.path.name}::{item.name}",
         public="public" in item.nodeid.partition("::")[0].split("/")[:-1],
-        required=bool(marker and marker.kwargs.get("required")),
+        required=bool(options.get("required")),
+        weight=options.get("weight", 1),
         family=family or Family(title, [()]),
         function=item.obj,
         parameters=parameters,
@@ -58,20 +74,21 @@ def check_from(item: pytest.Function) -> Check:
     )
 
 
-def collect(assignment: Assignment, public_only: bool) -> Suite:
+def collect(assignment: Assignment, with_hidden: bool) -> Suite:
     folder = assignment.autograder / "checks"
     assignment.import_module("checks")
     collector = _Collector()
+    # Relative, since pytest reads a [ in a path as the start of a test's parameters.
+    subfolders = ["public", "hidden"] if with_hidden else ["public"]
     arguments = [
-        # Relative, since pytest reads a [ in a path as the start of a test's parameters.
-        *["public", "hidden"][: 1 if public_only else 2],
+        *subfolders,
         *("--confcutdir", str(folder)),  # or it lists each folder above, and fails on a closed one
         *("--collect-only", "-q", "--noconftest", "-c", os.devnull, "--rootdir", str(folder)),
         *("-p", "no:cacheprovider", "-p", "no:faulthandler", "--disable-plugin-autoload"),
         *("--capture=no", "--assert=plain", "-o", f"markers={MARKER}"),
     ]
     # The user's own pytest settings must not choose which checks grade the class.
-    settings = {name: os.environ.pop(name) for name in list(os.environ) if name[:7] == "PYTEST_"}
+    settings = {key: os.environ.pop(key) for key in list(os.environ) if key.startswith("PYTEST_")}
     try:
         with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()) as output:
             status = pytest.main(arguments, plugins=[collector])
@@ -79,7 +96,7 @@ def collect(assignment: Assignment, public_only: bool) -> Suite:
         os.environ.update(settings)
     if status != pytest.ExitCode.OK:
         raise UserError(f"The checks in {folder} could not be loaded:\n{output.getvalue()[-3000:]}")
-    return _sort_by_task(collector.items, assignment, public_only)
+    return _sort_by_task(collector.items, assignment, with_hidden)
 
 
 class _Collector:
@@ -87,15 +104,15 @@ class _Collector:
         self.items = [item for item in items if isinstance(item, pytest.Function)]
 
 
-def _sort_by_task(items: list[pytest.Function], assignment: Assignment, public_only: bool) -> Suite:
+def _sort_by_task(items: list[pytest.Function], assignment: Assignment, with_hidden: bool) -> Suite:
     suite: Suite = defaultdict(list)
     for item in items:
         marker = item.get_closest_marker("task")
         if marker is None or len(marker.args) != 1:
             raise UserError(f'{item.nodeid} must name one task. Mark it with @task("ID").')
-        if not item.get_closest_marker("skip"):
+        if not evaluate_skip_marks(item):
             suite[str(marker.args[0])].append(check_from(item))
     for id in assignment.manifest.scored_tasks:
-        if not suite[id] and not public_only:
+        if with_hidden and not any(check.weight for check in suite[id]):
             raise UserError(f'Task {id} has points but no check. Mark one with @task("{id}").')
     return suite

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from marginkit.errors import UserError
+from marginkit.errors import MachineFault, UserError
 
 
 class Commands(click.Group):
@@ -31,7 +31,7 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (UserError, OSError) as error:
+        except (UserError, MachineFault, OSError) as error:
             raise click.ClickException(str(error)) from None
 
 

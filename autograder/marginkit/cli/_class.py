@@ -38,7 +38,7 @@ def show_changes(changes: Iterable["Change"], most: int | None = None) -> None:
 
 
 def show_overview(view: "Overview") -> None:
-    from marginkit.gradebook.changes import points
+    from marginkit.wording import points
 
     if scores := view.scores:
         say(

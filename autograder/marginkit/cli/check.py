@@ -1,6 +1,6 @@
 """`marginkit check`."""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import click
 
@@ -37,6 +37,6 @@ def command(names: tuple[str, ...], watch: bool, debug: bool) -> None:
         passed = debugging.debug(assignment, tasks)
     else:
         work = folder.read_folder(assignment)
-        with closing(folder.open_station(assignment, work, tasks)) as station:
-            passed = terminal.show(station.grade(work, tasks), assignment.manifest)
+        with folder.open_own_grader(assignment, work, tasks) as grader:
+            passed = terminal.show(grader.grade(work, tasks), assignment.manifest)
     raise SystemExit(0 if passed else 1)

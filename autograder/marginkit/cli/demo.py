@@ -20,7 +20,7 @@ def command(output: Path, assignment_folder: Path | None) -> None:
     from marginkit.authoring.release import release
     from marginkit.authoring.samples import write_sample_class
     from marginkit.cli._class import show_overview
-    from marginkit.gradebook.run import grade_class
+    from marginkit.course.run import grade_class
     from marginkit.pages.publish import write_pages
 
     assignment = staff_assignment(assignment_folder)
@@ -33,19 +33,21 @@ def command(output: Path, assignment_folder: Path | None) -> None:
     grade_class(assignment, samples, grades, confinement="if-available")
     show_overview(write_pages(grades))
 
-    click.secho("3. Building the report", bold=True)
-    report = assignment.import_module("reports").write_report(
-        assignment,
-        assignment.import_functions(),
-        output / "report",
-        conclusions=True,
-        reference=True,
-    )
-    click.secho("\nOpen these:", bold=True)
-    for what, path in {
-        "the report": report,
+    pages = {
         "the class page": grades / "index.html",
         "a student's feedback": grades / "feedback/sample-partly-right.html",
         "what students receive": handout,
-    }.items():
+    }
+    if assignment.has_report:
+        click.secho("3. Building the report", bold=True)
+        report = assignment.entry_point("report")(
+            assignment,
+            assignment.import_functions(),
+            output / "report",
+            conclusions=True,
+            reference=True,
+        )
+        pages = {"the report": report, **pages}
+    click.secho("\nOpen these:", bold=True)
+    for what, path in pages.items():
         click.echo(f"  {what:<22} {path.resolve()}")

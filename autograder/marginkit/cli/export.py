@@ -47,7 +47,7 @@ def command(
     from marginkit.gradebook.changes import open_graded
     from marginkit.gradebook.export import export
     from marginkit.gradebook.grades import Grades
-    from marginkit.intake.roster import read_roster
+    from marginkit.lms.roster import read_roster
     from marginkit.pages.publish import publish
     from marginkit.pages.render import feedback_page
 

@@ -50,7 +50,7 @@ def command(
     Example:
       marginkit grade submissions.zip -o grades --roster canvas.csv
     """
-    from marginkit.gradebook.run import grade_class
+    from marginkit.course.run import grade_class
     from marginkit.pages.publish import write_pages
 
     assignment = staff_assignment(assignment_folder)

@@ -2,7 +2,6 @@
 
 import tempfile
 import textwrap
-from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +12,7 @@ from marginkit.errors import UserError
 
 if TYPE_CHECKING:
     from marginkit.assignment.layout import Assignment
-    from marginkit.intake.work import Work
+    from marginkit.intake.files import SubmissionFiles
 
 
 @click.command()
@@ -44,14 +43,14 @@ def command(output: Path, no_report: bool) -> None:
         raise UserError(f"There is nothing to pack. {work.unreadable}")
     pack.write_archive(work.files, output)  # at once, so that Ctrl-C near a deadline leaves one
     click.echo(f"Wrote {output}, with your code and answers.")
-    if not no_report:
+    if assignment.has_report and not no_report:
         # A report.html of the student's own is kept in place of ours.
         pack.write_archive({**_report(assignment, work), **work.files}, output)
 
     click.echo("Checking the archive.\n")
     packed = read_work(output)
-    with closing(folder.open_station(assignment, packed, None)) as station:
-        terminal.show(station.grade(packed), assignment.manifest)
+    with folder.open_own_grader(assignment, packed) as grader:
+        terminal.show(grader.grade(packed), assignment.manifest)
     for warning in [*work.notes, *pack.answer_warnings(assignment, packed)]:
         click.secho(f"Warning: {warning}", fg="yellow")
     click.echo(
@@ -62,8 +61,8 @@ def command(output: Path, no_report: bool) -> None:
     )
 
 
-def _report(assignment: "Assignment", work: "Work") -> dict[str, bytes]:
-    from marginkit.checking.functions import open_functions
+def _report(assignment: "Assignment", work: "SubmissionFiles") -> dict[str, bytes]:
+    from marginkit.grading.functions import open_functions
 
     click.echo(
         "Adding the report, which runs your code on real-sized data. With plain loops that can\n"
@@ -74,7 +73,7 @@ def _report(assignment: "Assignment", work: "Work") -> dict[str, bytes]:
             tempfile.TemporaryDirectory() as scratch,
             open_functions(assignment, work, confinement="off") as functions,
         ):
-            page: Path = assignment.import_module("reports").write_report(
+            page: Path = assignment.entry_point("report")(
                 assignment,
                 functions,
                 Path(scratch),

@@ -70,7 +70,7 @@ def command(
     assignment = handout or staff_assignment(assignment_folder)
     reference = handout is None and submission is None
     author = "" if reference else f"the code in {(submission or assignment.root).resolve().name}"
-    write_report = assignment.import_module("reports").write_report
+    write_report = assignment.entry_point("report")
     with _functions(assignment, submission, unconfined) as functions:
         page = write_report(
             assignment,
@@ -105,7 +105,7 @@ def _functions(
     if submission is None and not assignment.is_handout:
         return nullcontext(assignment.import_functions())
 
-    from marginkit.checking.functions import open_functions
+    from marginkit.grading.functions import open_functions
 
     if submission is None:
         from marginkit.student.folder import read_folder

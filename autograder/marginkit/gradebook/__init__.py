@@ -1,1 +1,1 @@
-"""Step 4: the record of results, marks and policy, and the files made from it."""
+"""The record of results, marks and decisions, and the scores that follow from it."""

@@ -10,10 +10,7 @@ from marginkit.assignment.manifest import read_manifest
 from marginkit.errors import UserError
 from marginkit.gradebook.grades import TOTAL, Grades
 from marginkit.gradebook.store import Change, Gradebook, open_gradebook
-
-
-def points(score: float | None) -> str:
-    return "" if score is None else f"{round(score, 2) + 0:g}"
+from marginkit.wording import points
 
 
 def settle(

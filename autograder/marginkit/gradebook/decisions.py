@@ -5,11 +5,12 @@ import math
 from datetime import datetime
 
 from marginkit.errors import UserError
-from marginkit.gradebook.changes import points, settle
+from marginkit.gradebook.changes import settle
 from marginkit.gradebook.grades import TOTAL, Grades, basis
 from marginkit.gradebook.lateness import local
 from marginkit.gradebook.store import Change
-from marginkit.intake.downloads import file_key
+from marginkit.lms.downloads import file_key
+from marginkit.wording import points
 
 
 class Decision:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from marginkit.errors import UserError
-from marginkit.gradebook.changes import points
 from marginkit.gradebook.grades import Grade, Grades
-from marginkit.gradebook.spreadsheets import csv_bytes, write_file
-from marginkit.gradebook.uploads import Upload, fill_canvas, fill_moodle, some
-from marginkit.intake.roster import Matches, Person, match, people_by_row
-from marginkit.intake.sheets import Sheet
+from marginkit.lms.roster import Matches, Person, match, people_by_row
+from marginkit.lms.uploads import Upload, fill_canvas, fill_moodle
+from marginkit.sheets.reading import Sheet
+from marginkit.sheets.writing import csv_bytes, write_file
+from marginkit.wording import points, some
 
 
 @dataclass

@@ -10,12 +10,12 @@ from pydantic import BaseModel, TypeAdapter
 
 from marginkit.assignment.manifest import Manifest, Question
 from marginkit.checking.results import CodeResult, TaskResult
-from marginkit.checking.written import WrittenAnswer
 from marginkit.gradebook.lateness import Lateness, assess
 from marginkit.gradebook.store import Gradebook
-from marginkit.intake.roster import Matches, match
-from marginkit.intake.sheets import Sheet
-from marginkit.intake.submission import Origin
+from marginkit.lms.roster import Matches, match
+from marginkit.lms.submission import Origin
+from marginkit.sheets.reading import Sheet
+from marginkit.written.marking import WrittenAnswer
 
 ANSWERS = TypeAdapter(list[WrittenAnswer])
 CONSONANTS = str.maketrans("0123456789abcdef", "BCDFGHJKMNPQRSTV")

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from marginkit.assignment.manifest import Question
 from marginkit.errors import UserError
-from marginkit.gradebook.changes import points
 from marginkit.gradebook.grades import Grade, Grades, QuestionResult, letters
-from marginkit.gradebook.spreadsheets import csv_bytes, write_file, xlsx_bytes
-from marginkit.intake.submission import slug
+from marginkit.lms.submission import slug
+from marginkit.sheets.writing import csv_bytes, write_file, xlsx_bytes
+from marginkit.wording import points
 
 CELL_LIMIT = 32_000  # a little under Excel's
 WIDTHS = {"code": 20, "answer": 80, "note": 24, "adjust": 12, "comment": 40}

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from marginkit.assignment.manifest import Question
 from marginkit.errors import UserError
-from marginkit.gradebook.changes import points, settle
+from marginkit.gradebook.changes import settle
 from marginkit.gradebook.grades import Grades, Mark
 from marginkit.gradebook.mark_sheets import answer_code
-from marginkit.gradebook.spreadsheets import as_typed
 from marginkit.gradebook.store import Change
-from marginkit.intake.sheets import Sheet, read_number, read_sheets, title_key
+from marginkit.sheets.reading import Sheet, read_number, read_sheets, title_key
+from marginkit.sheets.writing import as_typed
+from marginkit.wording import points
 
 YES = {"y", "yes", "x", "true", "✓", "✔"}
 NO = {"", "n", "no", "false", "-", "–"}

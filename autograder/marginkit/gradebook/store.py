@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from marginkit.assignment.manifest import Manifest
-from marginkit.errors import UserError
+from marginkit.errors import UserError, disk_full
 
 FILE = "gradebook.sqlite"
 FORMAT = 1
@@ -128,19 +128,12 @@ def _explained(folder: Path) -> Iterator[None]:
         elif code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
             message = f"{folder / FILE} is damaged, or not a gradebook. Restore it from a backup."
         elif code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            message = disk_full(folder / FILE, error)
+            raise disk_full(folder / FILE, error) from None
         elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
             message = f"{folder} cannot be written to ({error}). Check its permissions and space."
         else:
             raise
         raise UserError(message) from None
-
-
-def disk_full(path: Path, cause: object) -> str:
-    return (
-        f"{path} could not be written ({cause}). The disk seems to be full. "
-        "All that was recorded so far is safe: free some space, and run the command again."
-    )
 
 
 def _user() -> str:

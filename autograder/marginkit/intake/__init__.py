@@ -1,1 +1,1 @@
-"""Step 1: from a download, an archive or a folder to each student's code and answers."""
+"""From bytes to one student's files: folders, archives and text."""

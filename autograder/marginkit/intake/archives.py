@@ -25,8 +25,8 @@ from marginkit.intake.entries import (
     list_tar,
     list_zip,
 )
+from marginkit.intake.files import SubmissionFiles
 from marginkit.intake.kinds import CODE_ENDINGS, DOCUMENT_ENDINGS, is_code
-from marginkit.intake.work import Work
 
 MAX_DEPTH = 5  # archives inside archives
 MAX_ENTRIES = 100_000  # listed in one submission's archives, junk included
@@ -51,7 +51,7 @@ ENVIRONMENT_PARTS = "bin/ etc/ include/ Include/ lib/ Lib/ lib64 Library/ Script
 ENGINE_COPY = re.compile(r"((?:.*/)?marginkit/)sandbox/")
 
 
-def read_work(path: Path) -> Work:
+def read_work(path: Path) -> SubmissionFiles:
     """Read a folder, a zip, a tar, a script or a notebook."""
     if path.is_dir():
         return gather(list_folder(path))
@@ -63,7 +63,7 @@ def read_work(path: Path) -> Work:
     return collector.work()
 
 
-def gather(entries: Iterable[Entry]) -> Work:
+def gather(entries: Iterable[Entry]) -> SubmissionFiles:
     """Read one student's entries, unpacking the archives among them."""
     collector = _Collector()
     collector.add(list(entries), "", 0)
@@ -189,14 +189,16 @@ class _Collector:
         prefixes = tuple(sorted(junk)[:500])
         return [entry for entry in entries if not entry.name.startswith(prefixes)]
 
-    def work(self) -> Work:
+    def work(self) -> SubmissionFiles:
         folders = {name[: at.start()] for name in self.files for at in re.finditer("/", name)}
         files = {name: self.files[name] for name in sorted(self.files) if name not in folders}
         notes = [*self.faults, *self.notes]
         if len(notes) > MAX_NOTES:
             notes[MAX_NOTES:] = [f"{len(notes) - MAX_NOTES:,} more files were skipped."]
         reason = self._why_unreadable(files)
-        return Work(files, tuple(note for note in notes if note not in (reason or "")), reason)
+        return SubmissionFiles(
+            files, tuple(note for note in notes if note not in (reason or "")), reason
+        )
 
     def _why_unreadable(self, files: dict[str, bytes]) -> str | None:
         if self.too_much_code:

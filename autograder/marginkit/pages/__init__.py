@@ -1,1 +1,1 @@
-"""Step 5: the feedback pages and the class page."""
+"""The feedback pages and the class page."""

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from marginkit.gradebook.changes import open_graded, points
+from marginkit.gradebook.changes import open_graded
 from marginkit.gradebook.grades import Grade, Grades
 from marginkit.gradebook.overview import Overview
-from marginkit.gradebook.spreadsheets import csv_bytes, holds, write_file
 from marginkit.gradebook.store import Gradebook
 from marginkit.pages.render import class_page, feedback_page
+from marginkit.sheets.writing import csv_bytes, holds, write_file
+from marginkit.wording import points
 
 
 def write_pages(folder: Path) -> Overview:

@@ -10,9 +10,9 @@ from urllib.parse import quote
 import jinja2
 
 from marginkit.checking.results import Plot, TaskResult
-from marginkit.gradebook.changes import points
 from marginkit.gradebook.grades import Grade, QuestionResult
 from marginkit.gradebook.overview import Overview
+from marginkit.wording import points
 
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

@@ -8,18 +8,19 @@ import json
 import os
 import sys
 import traceback
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from marginkit.assignment.layout import Assignment, open_assignment
 from marginkit.checking.results import CodeResult
-from marginkit.checking.stations import Station
-from marginkit.checking.written import WrittenAnswer, mark_answers
+from marginkit.grading.mode import Mode
+from marginkit.grading.start import open_grader
 from marginkit.intake.archives import read_work
-from marginkit.intake.work import Work
-from marginkit.sandbox.policy import Policy, policy_for
+from marginkit.intake.files import SubmissionFiles
+from marginkit.sandbox.host.policies import policy_for
+from marginkit.sandbox.policy import Policy
 from marginkit.student.terminal import explanation
+from marginkit.written.marking import WrittenAnswer, mark_answers
 
 NOBODY = "65534:65534"
 GRADER_FAILED = (
@@ -44,13 +45,13 @@ def failed(detail: str) -> dict[str, Any]:
     }
 
 
-def grade(assignment: Assignment, work: Work, policy: Policy) -> dict[str, Any]:
+def grade(assignment: Assignment, work: SubmissionFiles, policy: Policy) -> dict[str, Any]:
     """Grades twice. What a student sees at once comes from a worker that met no hidden input."""
     manifest = assignment.manifest
-    with closing(Station(assignment, policy, public_only=True)) as station:
-        public = station.grade(work)
-        station.open_hidden_checks()
-        full = station.grade(work)
+    with open_grader(assignment, policy, Mode.PUBLIC) as public_grader:
+        public = public_grader.grade(work)
+        with public_grader.in_mode(Mode.FULL) as full_grader:
+            full = full_grader.grade(work)
     if broken := [result for result in (public, full) if result.status == "grader_error"]:
         return failed(broken[0].message)
     answers = [answer for answer in mark_answers(assignment, work) if answer.score is not None]
@@ -107,7 +108,7 @@ def _status(status: str) -> str:
     return "passed" if status == "passed" else "failed"
 
 
-def _summary(public: CodeResult, work: Work) -> str:
+def _summary(public: CodeResult, work: SubmissionFiles) -> str:
     passed = sum(task.status == "passed" for task in public.tasks)
     verdict = (
         f"{passed} of {len(public.tasks)} tasks pass the public checks. "

@@ -18,7 +18,7 @@ from otter.run.run_autograder.utils import OtterRuntimeError
 UNCONFINED = "MARGINKIT_UNCONFINED"
 
 
-class Plugin(AbstractOtterPlugin):  # type: ignore[misc]
+class OtterPlugin(AbstractOtterPlugin):  # type: ignore[misc]
     def before_execution(self, submission: Any) -> Any:
         folder = Path(self.submission_path).parent
         source, results = folder.parent / "source" / "tests", folder.parent / "results/engine.json"
@@ -56,3 +56,6 @@ class Plugin(AbstractOtterPlugin):  # type: ignore[misc]
         """Otter's cases only pass or fail, and a task can earn part of its points."""
         for name in results.test_files:
             results.update_score(name, self._scores.get(name, 0))
+
+
+Plugin = OtterPlugin  # the name in the otter_config.json of every released autograder.zip

@@ -1,1 +1,1 @@
-"""Step 2: student code runs in a confined worker, behind a pipe that carries only data."""
+"""Running student code in a confined worker, behind a pipe that carries only data."""

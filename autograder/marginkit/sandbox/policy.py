@@ -1,14 +1,8 @@
 """What a worker may use. It is fixed before any student code arrives."""
 
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
-
-from marginkit.assignment.layout import ENGINE, Assignment
-
-_PYTHON_PARTS = ("lib", "lib64", "Lib", "DLLs")
 
 Confinement = Literal["required", "if-available", "off"]
 
@@ -24,34 +18,3 @@ class Policy:
     allowed: Sequence[str]
     private: Sequence[str]  # unreadable, even inside a library folder
     user: str | None = None  # the "uid:gid" to switch to, when running as root
-
-
-def policy_for(
-    assignment: Assignment, confinement: Confinement, private: Iterable[Path] = ()
-) -> Policy:
-    code, limits = assignment.manifest.code, assignment.manifest.limits
-    # Any installed copy of the engine carries a bundled assignment, not only the one now running.
-    installed = [Path(entry) / ENGINE.name for entry in library_paths()]
-    hidden = (assignment.root, ENGINE, *installed, *private)
-    return Policy(
-        confinement,
-        limits.memory_mb,
-        limits.disk_mb,
-        code.preload,
-        code.warm_up,
-        code.forbidden,
-        code.allowed,
-        tuple(str(path.resolve()) for path in hidden if path.exists()),
-    )
-
-
-def library_paths() -> list[str]:
-    """The part of sys.path that holds Python and its packages, and none of the user's own files."""
-    homes = [Path(sys.base_prefix, part) for part in _PYTHON_PARTS]
-
-    def is_library(path: Path) -> bool:
-        is_installed = bool({"site-packages", "dist-packages"} & set(path.parts))
-        is_known = is_installed or any(map(path.is_relative_to, homes))
-        return (is_known or (path / "numpy").is_dir()) and not path.is_relative_to(ENGINE)
-
-    return [entry for entry in sys.path if entry and is_library(Path(entry))]

@@ -3,21 +3,23 @@
 import textwrap
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import chdir, closing
+from contextlib import chdir
 from typing import Any
 
 import click
 
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.callers import Caller
-from marginkit.checking.verdicts import explain, run_check
+from marginkit.checking.cases import CheckSkipped, run_check
 from marginkit.errors import UserError
-from marginkit.intake.program import Program, Unreadable, read_program
-from marginkit.sandbox import faults, wire
-from marginkit.sandbox.calls import perform
-from marginkit.sandbox.loader import Loader, Plan
-from marginkit.sandbox.session import plan_for
-from marginkit.student.folder import open_station, read_folder, working_folder
+from marginkit.feedback.failures import explain
+from marginkit.program.reader import Program, Unreadable, read_program
+from marginkit.sandbox import protocol, wire
+from marginkit.sandbox.host import faults
+from marginkit.sandbox.host.session import plan_for
+from marginkit.sandbox.worker.calls import perform
+from marginkit.sandbox.worker.loader import Loader
+from marginkit.student.folder import open_own_grader, read_folder, working_folder
 from marginkit.student.terminal import failure_lines
 
 
@@ -27,11 +29,9 @@ class LocalRunner:
     prints = ""
     seconds_spent = 0.0
 
-    def __init__(
-        self, program: Program, provided: Sequence[str], records: Mapping[str, Any]
-    ) -> None:
+    def __init__(self, program: Program, records: Mapping[str, Any]) -> None:
         self.program, self._records = program, records
-        plan = Plan(**plan_for(program, provided))
+        plan = plan_for(program)
         plan.data_files = {}  # they are already here
         self._loader = Loader(plan, stand_in=print)  # never called: there are no stand-ins
         self._loader.load()
@@ -43,9 +43,11 @@ class LocalRunner:
         copies = wire.decode(
             wire.encode(list(args), handles), self._loader.records, handles.__getitem__
         )
-        reply = perform(self._loader, function, copies, dict(kwargs), lenient=False)
+        outcome = perform(self._loader, protocol.Call(function, copies, dict(kwargs)))
         parameters = self.program.functions[function].parameters
-        return faults.result_of(reply, function, parameters, args, self._records)
+        return faults.result_of(
+            protocol.to_data(outcome), function, parameters, args, self._records
+        )
 
     def timed(self, function: str, args: Sequence[Any], seconds: float) -> tuple[Any, float]:
         started = time.perf_counter()
@@ -59,20 +61,21 @@ def debug(assignment: Assignment, tasks: list[str] | None) -> bool:
         program = read_program(work, assignment, tasks)
     except Unreadable as reason:
         raise UserError(str(reason)) from None
-    with closing(open_station(assignment, work, [])) as station, chdir(working_folder(assignment)):
-        bench = station.bench
-        submission = Caller(LocalRunner(program, manifest.code.provided, bench.records), 0)
+    with open_own_grader(assignment, work, []) as grader, chdir(working_folder(assignment)):
+        submission = Caller(LocalRunner(program, grader.records), 0)
         for id in tasks or manifest.scored_tasks:
-            for check in bench.suite[id]:
+            for check in grader.suite[id]:
+                title = check.family.title
                 if check.required:
-                    click.echo(
-                        f"{id}: left out here, as it needs a time limit: {check.family.title}"
-                    )
-                elif miss := run_check(check, submission, bench.reference):
-                    lines = failure_lines(explain(miss, program, manifest))
-                    click.echo(f"{id} failed: {check.family.title}")
+                    click.echo(f"{id}: left out here, as it needs a time limit: {title}")
+                    continue
+                try:
+                    failed = run_check(check, submission, grader.solutions.reference)
+                except CheckSkipped:
+                    continue
+                click.echo(f"{id} {'failed' if failed else 'passed'}: {title}")
+                if failed:
+                    lines = failure_lines(explain(failed, program, manifest))
                     click.echo(textwrap.indent("\n".join(lines), "  "))
                     return False
-                else:
-                    click.echo(f"{id} passed: {check.family.title}")
     return True

@@ -2,16 +2,22 @@
 
 import dataclasses
 import importlib.util
+from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from marginkit.assignment.layout import Assignment, find_handout, open_assignment
-from marginkit.checking.stations import Station
 from marginkit.errors import UserError, missing_package
+from marginkit.grading.mode import Mode
+from marginkit.grading.start import open_grader
 from marginkit.intake.archives import gather
 from marginkit.intake.entries import ARCHIVE, Entry, list_folder, scan_folder
-from marginkit.intake.program import Unreadable, read_program
-from marginkit.intake.work import Work
-from marginkit.sandbox.policy import policy_for
+from marginkit.intake.files import SubmissionFiles
+from marginkit.program.reader import Unreadable, read_program
+from marginkit.sandbox.host.policies import policy_for
+
+if TYPE_CHECKING:
+    from marginkit.grading.grader import Grader
 
 # Names each file of the handout that is no part of the student's work. A list of folders would not
 # do, since a student may keep a module of their own in data/ or tests/.
@@ -51,7 +57,7 @@ def _is_environment(path: Path) -> bool:
     return (path / "pyvenv.cfg").exists() or (path / "conda-meta").exists()
 
 
-def read_folder(assignment: Assignment) -> Work:
+def read_folder(assignment: Assignment) -> SubmissionFiles:
     return gather(own_entries(assignment))
 
 
@@ -76,7 +82,9 @@ def select_tasks(assignment: Assignment, names: tuple[str, ...]) -> list[str] | 
     return [id for id in tasks if id in chosen] or None
 
 
-def open_station(assignment: Assignment, work: Work | None, tasks: list[str] | None) -> Station:
+def open_own_grader(
+    assignment: Assignment, work: SubmissionFiles | None = None, tasks: list[str] | None = None
+) -> "AbstractContextManager[Grader]":
     """The user's own code needs no confining. Given `work`, only its libraries are imported."""
     policy = policy_for(assignment, "off")
     for library in ("numpy", *policy.preload):
@@ -90,4 +98,4 @@ def open_station(assignment: Assignment, work: Work | None, tasks: list[str] | N
         known = {library.partition(".")[0] for library in policy.preload}
         preload = [library for library in used if library.partition(".")[0] in known]
         policy = dataclasses.replace(policy, preload=preload, warm_up="")
-    return Station(assignment, policy, public_only=True)
+    return open_grader(assignment, policy, Mode.HANDOUT if assignment.is_handout else Mode.PUBLIC)

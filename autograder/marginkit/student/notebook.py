@@ -1,65 +1,51 @@
-"""The one-line check for notebooks.
-
-`import marginkit` imports this module, so the engine is imported only once a check runs.
-"""
+"""The one-line check for notebooks, and the one behind `otter check`."""
 
 import atexit
 import json
 import sys
+from contextlib import ExitStack
 from functools import cache
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from marginkit.checking.results import CodeResult
-    from marginkit.checking.stations import Station
+from marginkit.checking.results import CodeResult
+from marginkit.grading.grader import Grader
+from marginkit.intake.files import SubmissionFiles
+from marginkit.student import terminal
+from marginkit.student.folder import current_assignment, open_own_grader, read_folder, select_tasks
 
 SESSION = "this notebook.ipynb"
 
 
-def check(*names: str) -> None:
-    """Run the public checks of some tasks or files, as in check("3.2"), or of all of them.
-
-    A function that is defined in a cell takes the place of the one in your files.
-    """
-    from marginkit.student import terminal
-
-    terminal.show(run_checks(*map(str, names)), _station().bench.assignment.manifest)
+def show_checks(*names: str) -> None:
+    terminal.show(run_checks(*map(str, names)), _grader().assignment.manifest)
 
 
-def run_checks(*names: str) -> "CodeResult":
-    from marginkit.intake.work import Work
-    from marginkit.student.folder import read_folder, select_tasks
-
-    station = _station()
-    assignment = station.bench.assignment
-    files = dict(read_folder(assignment).files)
+def run_checks(*names: str) -> CodeResult:
+    grader = _grader()
+    files = dict(read_folder(grader.assignment).files)
     if cells := _cells_run_so_far():
         # The saved copy of the notebook is out of date.
         files = {name: content for name, content in files.items() if not name.endswith(".ipynb")}
         listed = [{"cell_type": "code", "source": cell} for cell in cells]
         files[SESSION] = json.dumps({"cells": listed}).encode()
-    return station.grade(Work(files), select_tasks(assignment, names), prefer=SESSION)
+    tasks = select_tasks(grader.assignment, names)
+    return grader.grade(SubmissionFiles(files), tasks, prefer=SESSION)
 
 
 def require(task: str) -> None:
     """Raise unless the task passes. This is what the handout's Otter tests call."""
-    from marginkit.student.terminal import explanation
-
     result = run_checks(task)
     if result.status != "graded":
         raise AssertionError(result.message)
     if result.tasks[0].status != "passed":
-        raise AssertionError(explanation(result.tasks[0], _station().bench.assignment.manifest))
+        raise AssertionError(terminal.explanation(result.tasks[0], _grader().assignment.manifest))
 
 
 @cache
-def _station() -> "Station":
+def _grader() -> Grader:
     """Kept warm for the life of the notebook's kernel."""
-    from marginkit.student.folder import current_assignment, open_station
-
-    station = open_station(current_assignment(), None, None)
-    atexit.register(station.close)
-    return station
+    stack = ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(open_own_grader(current_assignment()))
 
 
 def _cells_run_so_far() -> list[str]:

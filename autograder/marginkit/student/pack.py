@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from marginkit.assignment.layout import Assignment
-from marginkit.checking.written import mark_answers
-from marginkit.intake.work import Work
+from marginkit.intake.files import SubmissionFiles
+from marginkit.written.marking import mark_answers
 
 _EMPTY_NOTEBOOK = {"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}
 
@@ -25,7 +25,7 @@ def write_archive(files: Mapping[str, bytes], path: Path) -> None:
     unfinished.replace(path)
 
 
-def answer_warnings(assignment: Assignment, work: Work) -> Iterator[str]:
+def answer_warnings(assignment: Assignment, work: SubmissionFiles) -> Iterator[str]:
     answers = mark_answers(assignment, work)
     if blank := [answer.id for answer in answers if answer.status == "missing"]:
         yield f"These written answers are blank: {', '.join(blank)}."

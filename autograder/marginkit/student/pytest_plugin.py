@@ -1,29 +1,25 @@
 """Plain `pytest` on the checks. Each test reports what the engine's own grading found."""
 
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from marginkit.assignment.layout import HANDOUT_MANIFEST, Assignment, open_assignment
-from marginkit.assignment.manifest import read_manifest
+from marginkit.assignment.layout import HANDOUT_MANIFEST, open_assignment, open_handout
 from marginkit.checking.results import CodeResult
-from marginkit.checking.stations import Station
 from marginkit.checking.suite import MARKER, check_from
+from marginkit.grading.start import open_grader
 from marginkit.intake.archives import read_work
-from marginkit.sandbox.policy import policy_for
-from marginkit.student.folder import open_station, read_folder
+from marginkit.sandbox.host.policies import policy_for
+from marginkit.student.folder import open_own_grader, read_folder
 from marginkit.student.terminal import explanation, failure_lines
 
 
 class Plugin:
     def __init__(self, checks: Path) -> None:
-        handout = checks.parent / HANDOUT_MANIFEST
-        self.assignment = (
-            Assignment(checks.parent, read_manifest(handout), is_handout=True)
-            if handout.is_file()
-            else open_assignment(checks.parents[1])
-        )
+        if (checks.parent / HANDOUT_MANIFEST).is_file():
+            self.assignment = open_handout(checks.parent)
+        else:
+            self.assignment = open_assignment(checks.parents[1])
         self.assignment.import_module("checks")
         self._result: CodeResult | None = None
 
@@ -53,6 +49,8 @@ class Plugin:
             pytest.fail(self._result.message, pytrace=False)
         task = next(task for task in self._result.tasks if task.id == id)
         name = check_from(pyfuncitem).name
+        if name not in (check.name for check in task.checks):
+            pytest.skip("the check skipped itself")
         failed = {check.name: check.failure for check in task.checks if check.failure}
         if name in failed:
             is_first = name == next(iter(failed))
@@ -66,12 +64,12 @@ class Plugin:
         assignment = self.assignment
         if assignment.is_handout:
             work = read_folder(assignment)
-            station = open_station(assignment, work, tasks)
+            opening = open_own_grader(assignment, work, tasks)
         else:
             work = read_work(path or assignment.solutions)
-            station = Station(assignment, policy_for(assignment, "required" if path else "off"))
-        with closing(station):
-            return station.grade(work, tasks)
+            opening = open_grader(assignment, policy_for(assignment, "required" if path else "off"))
+        with opening as grader:
+            return grader.grade(work, tasks)
 
 
 def _task_of(item: pytest.Item) -> str | None:

@@ -36,7 +36,7 @@ def explanation(task: TaskResult, manifest: Manifest) -> str:
     if task.held_up_by:
         them = "those" if len(task.held_up_by) > 1 else "that"
         return f"Held up by {named(task.held_up_by)}: get {them} to pass first."
-    lines = failure_lines(task.failure) if task.failure else [task.message] * bool(task.message)
+    lines = failure_lines(task.failure) if task.failure else task.message.splitlines()
     if task.stood_in:
         lines.append(f"A right {named(task.stood_in)} stood in for yours.")
     if task.hint:
@@ -51,7 +51,7 @@ def heading(task: TaskResult) -> str:
     if not _can_print(mark):
         mark = {"✓": "+", "·": "-", "✗": "x"}[mark]
     outcome = "to do" if task.status == "missing" else f"{task.score:g} / {task.max_score:g}"
-    title = f"{mark} {task.id} {task.function}{' (bonus)' * task.bonus}"
+    title = f"{mark} {task.id} {task.function}{' (bonus)' if task.bonus else ''}"
     return click.style(f"{title:<{WIDTH - 10}}{outcome:>10}", fg=colour)
 
 

@@ -1,7 +1,7 @@
 """Checking again at every save."""
 
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -9,7 +9,7 @@ import click
 
 from marginkit.assignment.layout import Assignment
 from marginkit.student import terminal
-from marginkit.student.folder import open_station, own_entries, read_folder, working_folder
+from marginkit.student.folder import open_own_grader, own_entries, read_folder, working_folder
 
 POLL_SECONDS = 0.04
 
@@ -17,10 +17,10 @@ POLL_SECONDS = 0.04
 def watch(assignment: Assignment, tasks: list[str] | None) -> NoReturn:
     manifest = assignment.manifest
     wanted = tasks or list(manifest.scored_tasks)
-    with closing(open_station(assignment, None, None)) as station:
+    with open_own_grader(assignment) as grader:
         seen, due = _stamps(assignment), wanted
         while True:
-            result = station.grade(read_folder(assignment), due)
+            result = grader.grade(read_folder(assignment), due)
             click.clear()
             terminal.show(result, manifest)
             click.echo("Watching for changes. Press Ctrl-C to stop.")

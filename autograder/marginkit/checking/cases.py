@@ -1,0 +1,78 @@
+"""Running one check on its cases."""
+
+import copy
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+from marginkit.checking.api import Case, Functions, OutOfContract, Wrong
+from marginkit.checking.callers import Caller
+from marginkit.checking.reference import NotRecorded, ReferenceFailed
+from marginkit.checking.suite import Check
+from marginkit.errors import MachineFault, UserError
+from marginkit.sandbox.host.faults import CallFailed
+from marginkit.sandbox.protocol import FaultKind
+
+
+class CheckSkipped(OutOfContract):
+    """The check called pytest.skip(), so it neither earns points nor costs any."""
+
+
+@dataclass
+class FailedCase:
+    """A failed case, as it happened. Wording it is put off, since shrinking discards most."""
+
+    case: Case
+    error: BaseException
+    call: tuple[str, list[object]] | None  # the function that was last called, and its arguments
+    result: object
+    prints: str
+
+    @property
+    def kind(self) -> FaultKind:
+        return self.error.kind if isinstance(self.error, CallFailed) else FaultKind.WRONG
+
+    @property
+    def mistake(self) -> str | None:
+        return self.error.mistake if isinstance(self.error, Wrong) else None
+
+
+def fresh(case: Case) -> Case:
+    """A case is used for every submission, so its generators must not be used up."""
+    return tuple(copy.deepcopy(x) if isinstance(x, np.random.Generator) else x for x in case)
+
+
+def try_case(
+    check: Check, case: Case, submission: Caller, reference: Functions
+) -> FailedCase | None:
+    submission.last_call = None
+    try:
+        with np.errstate(all="ignore"):
+            check.run(submission, reference, fresh(case))
+    except (OutOfContract, ReferenceFailed, MachineFault, UserError):
+        raise
+    except pytest.skip.Exception:
+        raise CheckSkipped from None
+    except (Exception, pytest.fail.Exception) as error:
+        call = submission.last_call and (submission.last_call[0], list(submission.last_call[1]))
+        return FailedCase(case, error, call, submission.last_result, submission.runner.prints)
+    return None
+
+
+def run_check(check: Check, submission: Caller, reference: Functions) -> FailedCase | None:
+    """The first case that fails, if any does. Raises CheckSkipped."""
+    for case in check.family.inputs:
+        try:
+            if failed := try_case(check, case, submission, reference):
+                return failed
+        except NotRecorded:
+            raise UserError(
+                f"{check.name} has no recorded answer. Unzip a fresh copy of the checks folder, "
+                "and run: pip install -r requirements.txt"
+            ) from None
+        except CheckSkipped:
+            raise
+        except OutOfContract:
+            continue
+    return None

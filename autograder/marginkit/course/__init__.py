@@ -1,0 +1,1 @@
+"""Grading a class: what changed, who grades it, and recording each result."""

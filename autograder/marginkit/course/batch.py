@@ -1,0 +1,83 @@
+"""Grading many submissions: in this process, in a pool of processes, or on a cluster."""
+
+import itertools
+import os
+import sys
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from pathlib import Path
+
+from marginkit.assignment.layout import Assignment
+from marginkit.checking.results import CodeResult
+from marginkit.course.pool import Submit, open_pool
+from marginkit.errors import UserError
+from marginkit.grading.start import open_grader
+from marginkit.intake.files import SubmissionFiles
+from marginkit.sandbox.host.policies import policy_for
+from marginkit.sandbox.policy import Confinement
+
+
+def grade_all(
+    assignment: Assignment,
+    works: Iterable[tuple[str, SubmissionFiles]],
+    *,
+    jobs: int | None = None,
+    confinement: Confinement = "required",
+    private: Sequence[Path] = (),
+    scheduler: str | None = None,
+    tasks: Mapping[str, list[str]] | None = None,
+) -> Generator[tuple[str, CodeResult], None, None]:
+    """Yield results as they finish. Only a few submissions are in memory at a time.
+
+    `tasks` can limit the grading of a named submission to some of the tasks.
+    """
+    tasks = tasks or {}
+    works = iter(works)
+    first = list(itertools.islice(works, jobs or _cores()))
+    if not first:
+        return
+    works = itertools.chain(first, works)
+    policy = policy_for(assignment, confinement, private)
+    if scheduler:
+        from marginkit.course.cluster import open_cluster
+
+        with open_cluster(scheduler, assignment, confinement) as (submit, slots):
+            yield from _run(submit, works, tasks, 2 * slots)
+    elif len(first) == 1:
+        with open_grader(assignment, policy) as grader:
+            for name, work in works:
+                yield name, grader.grade(work, tasks.get(name))
+    else:
+        with open_pool(assignment, policy, len(first)) as submit:
+            yield from _run(submit, works, tasks, 2 * len(first))
+
+
+def _run(
+    submit: Submit,
+    works: Iterator[tuple[str, SubmissionFiles]],
+    tasks: Mapping[str, list[str]],
+    ahead: int,
+) -> Iterator[tuple[str, CodeResult]]:
+    running: dict[Future[CodeResult], str] = {}
+    while True:
+        for name, work in itertools.islice(works, ahead - len(running)):
+            running[submit(work, tasks.get(name))] = name
+        if not running:
+            return
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            try:
+                result = future.result()
+            except BrokenExecutor:
+                raise UserError(
+                    "A grading process was killed, perhaps for want of memory. Finished results "
+                    "are kept: run the command again to go on, with a lower --jobs."
+                ) from None
+            except UserError:
+                raise
+            except Exception as error:
+                result = CodeResult(status="grader_error", message=repr(error))
+            yield running.pop(future), result
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

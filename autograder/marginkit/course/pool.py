@@ -1,0 +1,64 @@
+"""A pool of processes on this machine, each with a Grader of its own."""
+
+import atexit
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+from marginkit.assignment.layout import Assignment
+from marginkit.checking.results import CodeResult
+from marginkit.grading.start import open_grader
+from marginkit.intake.files import SubmissionFiles
+from marginkit.sandbox.policy import Policy
+
+if TYPE_CHECKING:
+    from marginkit.grading.grader import Grader
+
+Submit = Callable[[SubmissionFiles, list[str] | None], Future[CodeResult]]  # those tasks, or all
+
+_grader: "Grader | None" = None  # in a process of the pool
+
+
+@contextmanager
+def open_pool(assignment: Assignment, policy: Policy, jobs: int) -> Iterator[Submit]:
+    # Or each process would start with the working folder, which may be a student's, on its path.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    others = set(multiprocessing.active_children())
+    # Spawned, since forking a process that has threads, as a progress bar does, can deadlock.
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _end_with_parent)
+    try:
+        yield lambda work, tasks: pool.submit(_grade, assignment, policy, work, tasks)
+    except BaseException:
+        for child in set(multiprocessing.active_children()) - others:
+            child.terminate()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+        del os.environ["PYTHONSAFEPATH"]
+
+
+def _end_with_parent() -> None:
+    def wait_and_exit() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    threading.Thread(target=wait_and_exit, daemon=True).start()
+
+
+def _grade(
+    assignment: Assignment, policy: Policy, work: SubmissionFiles, tasks: list[str] | None
+) -> CodeResult:
+    global _grader
+    if _grader is None:
+        stack = ExitStack()
+        atexit.register(stack.close)
+        _grader = stack.enter_context(open_grader(assignment, policy))
+    return _grader.grade(work, tasks)

@@ -1,0 +1,1 @@
+"""Explaining a failure. Nothing here changes a score."""

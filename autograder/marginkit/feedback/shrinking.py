@@ -1,0 +1,35 @@
+"""Making a failing input smaller, so that a student can work it by hand."""
+
+import time
+
+from marginkit.checking.api import Functions, OutOfContract
+from marginkit.checking.callers import Caller
+from marginkit.checking.cases import FailedCase, try_case
+from marginkit.checking.reference import ReferenceFailed
+from marginkit.checking.suite import Check
+from marginkit.sandbox.protocol import FaultKind
+
+MAX_TRIES = 300
+MAX_SECONDS = 1.0
+_QUICK_TO_REPEAT = (FaultKind.WRONG, FaultKind.RAISED, FaultKind.CHANGED)
+
+
+def shrink(
+    check: Check, failed: FailedCase, submission: Caller, reference: Functions
+) -> FailedCase:
+    """Take the first simpler case that fails in the same way, again and again."""
+    simpler = check.family.simpler
+    if simpler is None or failed.kind not in _QUICK_TO_REPEAT:
+        return failed
+    candidates = iter(simpler(failed.case))
+    deadline = time.perf_counter() + MAX_SECONDS
+    for _ in range(MAX_TRIES):
+        if (case := next(candidates, None)) is None or time.perf_counter() > deadline:
+            break
+        try:
+            smaller = try_case(check, case, submission, reference)
+        except (OutOfContract, ReferenceFailed):
+            continue
+        if smaller and smaller.kind is failed.kind:
+            failed, candidates = smaller, iter(simpler(case))
+    return failed

@@ -1,0 +1,1 @@
+"""Grading one submission's code: this drives program, sandbox, checking and feedback."""

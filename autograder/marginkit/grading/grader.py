@@ -1,0 +1,88 @@
+"""One process's grader: the checks and the solutions, ready for any number of submissions."""
+
+import tempfile
+import traceback
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from marginkit.assignment.layout import Assignment
+from marginkit.checking.reference import ReferenceFailed
+from marginkit.checking.results import CodeResult
+from marginkit.checking.suite import collect
+from marginkit.errors import MachineFault, UserError
+from marginkit.grading.mode import Mode
+from marginkit.grading.recording import RecordedSolutions
+from marginkit.grading.submission import SolutionsAndMistakes, SubmissionRun
+from marginkit.intake.files import SubmissionFiles
+from marginkit.program.reader import Program, Unreadable, read_program
+from marginkit.sandbox.host.budget import TimeBudget
+from marginkit.sandbox.host.connection import require_room
+from marginkit.sandbox.host.launcher import Launcher
+from marginkit.sandbox.host.session import Session
+from marginkit.sandbox.plan import records_in
+
+FEEDBACK_SECONDS = 30  # for one submission, apart from the time that its checks may take
+
+
+def record_classes(assignment: Assignment) -> dict[str, Any]:
+    records: dict[str, Any] = {}
+    for file in assignment.manifest.code.provided:
+        records |= records_in(assignment.import_module(file.removesuffix(".py")))
+    return records
+
+
+class Grader:
+    def __init__(self, assignment: Assignment, launcher: Launcher, mode: Mode) -> None:
+        self.assignment, self.launcher, self.mode = assignment, launcher, mode
+        self.records = record_classes(assignment)
+        self.suite = collect(assignment, with_hidden=mode is Mode.FULL)
+        self.solutions: SolutionsAndMistakes
+        if mode is Mode.HANDOUT:
+            self.solutions = RecordedSolutions(assignment, self.records)
+        else:
+            from marginkit.grading.solutions import LiveSolutions  # the handout has no such module
+
+            self.solutions = LiveSolutions(assignment, self.suite, self.records, self.open_session)
+
+    def close(self) -> None:
+        self.solutions.close()
+
+    def in_mode(self, mode: Mode) -> "closing[Grader]":
+        """Another grader, which shares this one's warm launcher."""
+        return closing(Grader(self.assignment, self.launcher, mode))
+
+    def open_session(self, program: Program, budget: TimeBudget | None = None) -> Session:
+        seconds = self.assignment.manifest.limits.call_seconds
+        return Session(self.launcher, program, self.records, seconds, budget)
+
+    def grade(
+        self, work: SubmissionFiles, tasks: list[str] | None = None, prefer: str | None = None
+    ) -> CodeResult:
+        """Never raises for a fault of one submission, nor of the grader on one submission."""
+        try:
+            return self._grade(read_program(work, self.assignment, tasks, prefer), tasks)
+        except Unreadable as reason:
+            return CodeResult(status="unreadable", message=str(reason), notes=list(work.notes))
+        except UserError:
+            raise
+        except (ReferenceFailed, MachineFault) as fault:
+            return CodeResult(status="grader_error", message=str(fault))
+        except Exception:
+            return CodeResult(status="grader_error", message=traceback.format_exc())
+
+    def _grade(self, program: Program, tasks: list[str] | None) -> CodeResult:
+        manifest = self.assignment.manifest
+        limits = manifest.limits
+        is_full = self.mode is Mode.FULL
+        seconds = limits.submission_seconds if is_full else limits.seconds_for_public_checks
+        with closing(self.open_session(program, TimeBudget(seconds, FEEDBACK_SECONDS))) as session:
+            session.start()
+            run = SubmissionRun(manifest, self.mode, self.suite, self.solutions, session)
+            results = [run.result(id) for id in tasks or manifest.scored_tasks]
+        if any(result.status != "passed" for result in results):
+            require_room(Path(tempfile.gettempdir()), limits.disk_mb)  # it may have filled since
+        notes = [*program.notes, *session.notes]
+        return CodeResult(
+            status="graded", tasks=results, notes=notes, protections=session.protections
+        )

@@ -1,0 +1,25 @@
+"""Starting a Grader. Importing this module is quick, as it brings neither NumPy nor pytest."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from marginkit.assignment.layout import Assignment
+from marginkit.grading.mode import Mode
+from marginkit.sandbox.host.launcher import open_launcher
+from marginkit.sandbox.policy import Policy
+
+if TYPE_CHECKING:
+    from marginkit.grading.grader import Grader
+
+
+@contextmanager
+def open_grader(
+    assignment: Assignment, policy: Policy, mode: Mode = Mode.FULL
+) -> Iterator["Grader"]:
+    with closing(open_launcher(policy)) as launcher:
+        # Imported only now, so that it overlaps with the launcher's own imports.
+        from marginkit.grading.grader import Grader
+
+        with closing(Grader(assignment, launcher, mode)) as grader:
+            yield grader

@@ -1,0 +1,135 @@
+"""Grading one submission's code, task by task."""
+
+from contextlib import suppress
+from typing import Protocol
+
+from marginkit.assignment.manifest import Manifest
+from marginkit.checking import scoring
+from marginkit.checking.attempts import SHARE_AFTER_TIMEOUT, Attempt, Solutions, TaskRunner
+from marginkit.checking.cases import FailedCase
+from marginkit.checking.reference import ReferenceFailed
+from marginkit.checking.results import CheckResult, Failure, Status, TaskResult
+from marginkit.checking.suite import Check, Suite
+from marginkit.feedback.diagnosis import KnownMistake, diagnose, observe
+from marginkit.feedback.failures import explain
+from marginkit.feedback.shrinking import shrink
+from marginkit.grading.mode import Mode
+from marginkit.program.reader import Unreadable
+from marginkit.sandbox.host.session import Session
+from marginkit.sandbox.protocol import FaultKind
+
+
+class SolutionsAndMistakes(Solutions, Protocol):
+    """Live for staff, and recorded in the handout."""
+
+    def known_mistakes(self, task: str) -> list[KnownMistake]: ...
+
+    def close(self) -> None: ...
+
+
+class SubmissionRun:
+    def __init__(
+        self,
+        manifest: Manifest,
+        mode: Mode,
+        suite: Suite,
+        solutions: SolutionsAndMistakes,
+        session: Session,
+    ) -> None:
+        self._manifest, self._mode, self._suite = manifest, mode, suite
+        self._solutions, self._session = solutions, session
+        self._results: dict[str, TaskResult] = {}
+
+    def result(self, id: str) -> TaskResult:
+        if id not in self._results:
+            self._results[id] = self._grade(id)
+        return self._results[id]
+
+    def _grade(self, id: str) -> TaskResult:
+        session, function = self._session, self._manifest.tasks[id].function
+        if not session.program.is_written(function):
+            return self._not_run(id, "missing", f"{function} is not written yet.")
+        if session.budget.is_used_up:
+            message = f"Earlier tasks used up all {session.budget.seconds:g} s."
+            return self._not_run(id, "timeout", message)
+        if session.has_threads:  # another task's would run on, and be charged to this one
+            session.close()
+
+        runner = TaskRunner(id, self._suite[id], self._manifest, self._solutions, session)
+        if self._mode is Mode.FULL:
+            attempt = runner.best_attempt(lambda: self._broken_helpers(id))
+            if not attempt.checks:
+                raise ReferenceFailed(f"Every check of task {id} was skipped.")
+        else:
+            attempt = runner.plain_attempt()
+        result = self._scored(id, "passed", attempt.results(self._explain))
+        result.stood_in = attempt.stood_in
+        if attempt.failed:
+            if self._mode is not Mode.FULL:
+                result.held_up_by = self._held_up_by(id, runner)
+            self._add_feedback(result, attempt, runner)
+        return result
+
+    def _scored(self, id: str, status: Status, checks: list[CheckResult]) -> TaskResult:
+        task = self._manifest.tasks[id]
+        result = TaskResult(id=id, function=task.function, status=status, checks=checks)
+        scoring.give_points(result, task)
+        return result
+
+    def _not_run(self, id: str, status: Status, message: str) -> TaskResult:
+        failure = Failure(status=status, message=message)
+        result = self._scored(id, status, [check.result(failure) for check in self._suite[id]])
+        result.message = message
+        return result
+
+    def _broken_helpers(self, id: str) -> list[str]:
+        """A helper that is not scored has no checks to vouch for the student's copy of it."""
+        scored = self._manifest.scored_tasks
+        helpers = sorted(self._manifest.helpers(id))
+        return [h for h in helpers if h not in scored or self.result(h).status != "passed"]
+
+    def _held_up_by(self, id: str, runner: TaskRunner) -> list[str]:
+        """The broken helpers that it uses, leaving out those that are only held up themselves."""
+        broken = [h for h in self._broken_helpers(id) if h in self._manifest.scored_tasks]
+        used = runner.helpers_used(broken)
+        return [helper for helper in used if not self._results[helper].held_up_by] or used
+
+    def _add_feedback(self, result: TaskResult, attempt: Attempt, runner: TaskRunner) -> None:
+        """Add the smallest failing input and the likely cause. Neither can change the score."""
+        check = _check_to_show(attempt)
+        failed = attempt.failed[check.name]
+        # A faulty catalogue costs only the hint.
+        with self._session.budget.for_feedback(), suppress(ReferenceFailed, Unreadable):
+            is_explained = result.held_up_by or _explains_itself(failed, attempt)
+            if not is_explained and not self._session.budget.is_used_up:
+                submission = runner.caller(attempt.stand_ins)
+                submission.call_seconds *= SHARE_AFTER_TIMEOUT
+                failed = shrink(check, failed, submission, self._solutions.reference)
+                if mistake := self._diagnose(result.id, attempt):
+                    result.diagnosis, result.hint = mistake.id, mistake.hint
+        result.failure = self._explain(failed)
+        result.status, result.message = result.failure.status, result.failure.message
+
+    def _diagnose(self, id: str, attempt: Attempt) -> KnownMistake | None:
+        self._session.reload()
+        behaviour = observe(attempt.checks, self._session, self._solutions.reference)
+        named = [failed.mistake for failed in attempt.failed.values() if failed.mistake]
+        return diagnose(behaviour, self._solutions.known_mistakes(id), named[0] if named else None)
+
+    def _explain(self, failed: FailedCase) -> Failure:
+        return explain(failed, self._session.program, self._manifest)
+
+
+def _check_to_show(attempt: Attempt) -> Check:
+    """The first that failed, unless another brings worse news, such as a hang or a crash."""
+    checks = [check for check in attempt.checks if check.name in attempt.failed]
+    for check in checks:
+        if attempt.failed[check.name].kind not in (FaultKind.WRONG, FaultKind.RAISED):
+            return check
+    return checks[0]
+
+
+def _explains_itself(failed: FailedCase, attempt: Attempt) -> bool:
+    if failed.kind is FaultKind.TIMEOUT:
+        return len(attempt.failed) == len(attempt.checks)  # it hangs on any input
+    return failed.kind in (FaultKind.UNFINISHED, FaultKind.FORBIDDEN)

@@ -1,0 +1,1 @@
+"""The course systems: their downloads, their rosters and their uploads."""

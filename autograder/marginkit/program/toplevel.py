@@ -1,0 +1,74 @@
+"""A module's statements, taken apart so that a part that fails cannot take the rest with it."""
+
+import ast
+from collections.abc import Iterator
+
+from marginkit.program.names import Function, Import, binds, needs
+from marginkit.program.repair import parse
+
+
+def top_level(tree: ast.Module) -> Iterator[tuple[ast.stmt, bool]]:
+    """The statements in order, each with whether `__main__` guards it."""
+    for outer in tree.body:
+        match outer:
+            case ast.If(test=ast.Compare(left=ast.Name("__name__"), ops=[ast.Eq()])):
+                body, guarded = outer.body, True
+            case ast.Expr(
+                ast.Call(
+                    ast.Attribute(attr="run_cell_magic"),
+                    [ast.Constant("time" | "capture"), _, ast.Constant(str(cell))],
+                )
+            ):
+                body, guarded = _exported_cell(cell, outer), False
+            case _:
+                body, guarded = [outer], False
+        for node in body:
+            for part in _parts(node):
+                yield part, guarded
+
+
+def _exported_cell(cell: str, call: ast.stmt) -> list[ast.stmt]:
+    """Jupyter exports a %%time cell as a string."""
+    if isinstance(tree := parse(cell), SyntaxError):
+        return [call]
+    for node in ast.walk(tree):
+        ast.copy_location(node, call)
+    return tree.body
+
+
+def _parts(node: ast.stmt) -> list[ast.stmt]:
+    match node:
+        case ast.Import() | ast.ImportFrom():
+            return [*_single_imports(node)]
+        case ast.FunctionDef():
+            _drop_unused_imports(node)
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+            is_plain = not any(isinstance(item, ast.Starred) for item in targets + values)
+            if is_plain and needs(node).names.isdisjoint(binds(node)):
+                pairs = zip(targets, values, strict=True)
+                return [ast.copy_location(ast.Assign([a], b), node) for a, b in pairs]
+    return [node]
+
+
+def _single_imports(node: Import) -> list[Import]:
+    """Relative imports become absolute, since a student's modules are found by name."""
+    module = node.module if isinstance(node, ast.ImportFrom) else None
+    return [
+        ast.copy_location(ast.ImportFrom(module, [name], 0) if module else ast.Import([name]), node)
+        for name in node.names
+    ]
+
+
+def _drop_unused_imports(function: Function) -> None:
+    """A package that a function imports and never uses need not be installed."""
+    if not any(isinstance(node, Import) for node in function.body):
+        return
+    used = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
+    used |= needs(function).shared
+    body: list[ast.stmt] = []
+    for node in function.body:
+        if isinstance(node, Import):
+            body += [part for part in _single_imports(node) if used.intersection(binds(part))]
+        else:
+            body.append(node)
+    function.body = body or function.body

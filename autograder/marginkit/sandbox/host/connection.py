@@ -1,0 +1,144 @@
+"""One live worker, with limits on every wait for it."""
+
+import os
+import shutil
+import signal
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from marginkit.errors import MachineFault, UserError
+from marginkit.sandbox import protocol
+from marginkit.sandbox.channel import Channel
+from marginkit.sandbox.host import meter
+from marginkit.sandbox.host.launcher import Launcher
+
+# A call may sleep or wait for this many times its CPU limit, and its callbacks may take this many.
+WALL_FACTOR = 2
+CALLBACK_FACTOR = 5
+_START_SECONDS = 120
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class DiskFull(Exception):
+    pass
+
+
+@dataclass
+class Stopwatch:
+    limit: float
+    cpu_start: float
+    wall_start: float
+    queued: float = 0.0
+    in_callbacks: float = 0.0
+    taken: float = 0.0  # at the last look
+
+
+class WorkerConnection:
+    def __init__(self, launcher: Launcher) -> None:
+        self._process = launcher.start()
+        self._disk_bytes = launcher.policy.disk_mb * 2**20
+        self._channel = Channel(self._process.connection, self.enforce_limits)
+        self._watches: list[Stopwatch] = []
+        self._queued = 0.0  # read only when a call is slow, which errs in the student's favour
+        # The greeting is sent before any student code is loaded, so it can be believed.
+        try:
+            with self.limited(_START_SECONDS):
+                greeting = self.receive({}, 2**16)
+        except (EOFError, OutOfTime):
+            raise MachineFault(f"A worker could not start (exit code {self.close()}).") from None
+        assert isinstance(greeting, protocol.Greeting)
+        self.protections, unavailable = greeting
+        if launcher.policy.confinement == "required" and unavailable:
+            self.close()
+            raise UserError(
+                f"This machine cannot confine student code ({'; '.join(unavailable)}).\n"
+                "Ways forward:\n"
+                "  - grade on Linux 5.13 or later, with Landlock on and libseccomp installed\n"
+                "    (a virtual machine or WSL 2 will do);\n"
+                "  - grade on Gradescope, with the autograder.zip from `marginkit release`;\n"
+                "  - pass --unconfined, which lets submissions read and change all that you can."
+            )
+        try:
+            require_room(self._process.scratch, launcher.policy.disk_mb)
+        except MachineFault:
+            self.close()
+            raise
+
+    def close(self) -> int:
+        """End the worker, and return its exit code."""
+        code = self._process.end()
+        self._process.connection.close()
+        return code
+
+    def send(self, message: bytes) -> None:
+        self._channel.send(message)
+
+    def receive(self, records: Mapping[str, Any], max_bytes: int) -> protocol.Message:
+        return protocol.decode(self._channel.receive(max_bytes), records)
+
+    @contextmanager
+    def limited(self, seconds: float) -> Iterator[Stopwatch]:
+        watch = Stopwatch(seconds, meter.cpu_seconds(self._process.pid), time.perf_counter())
+        self._watches.append(watch)
+        try:
+            yield watch
+        finally:
+            self._watches.pop()
+
+    def cpu_used(self, watch: Stopwatch) -> float:
+        used = meter.cpu_seconds(self._process.pid) - watch.cpu_start
+        return used if sys.platform == "linux" else used - watch.in_callbacks
+
+    def _time_taken(self, watch: Stopwatch) -> float:
+        """What counts against a budget: CPU time, or a share of the time spent asleep."""
+        waited = time.perf_counter() - watch.wall_start - watch.in_callbacks
+        cpu = self.cpu_used(watch)
+        if waited > WALL_FACTOR * cpu + 0.01:
+            queued = meter.queued_seconds(self._process.pid)
+            for running in self._watches:
+                running.queued += max(queued - self._queued, 0)  # less, once a thread has ended
+            self._queued = queued
+            cpu = max(cpu, (waited - watch.queued) / WALL_FACTOR)
+        return max(cpu, watch.in_callbacks / CALLBACK_FACTOR)
+
+    def enforce_limits(self, has_replied: bool = False) -> None:
+        for watch in self._watches:
+            watch.taken = self._time_taken(watch)
+        watch = self._watches[-1]
+        # A reply that is in was not late by its own fault: the grader may have been paused.
+        if (self.cpu_used(watch) if has_replied else watch.taken) > watch.limit:
+            raise OutOfTime
+        room = self._disk_bytes
+        if watch.taken > 0.01:  # too rare a trick, and too slow a look, for every quick call
+            room -= meter.unlinked_bytes(self._process.pid)
+        if room <= 0 or meter.overfull(self._process.scratch, room):
+            raise DiskFull
+
+    def interrupt(self, records: Mapping[str, Any]) -> tuple[str, str]:
+        """Ask a worker that is out of time for its traceback and its prints."""
+        if sys.platform == "linux":
+            with suppress(Exception), self.limited(0.1):
+                os.kill(self._process.pid, signal.SIGUSR1)
+                match self.receive(records, 2**16):
+                    case protocol.Replies([outcome], prints):
+                        if isinstance(raised := protocol.from_data(outcome), protocol.Raised):
+                            return raised.traceback, prints
+        return "", ""
+
+
+def require_room(folder: Path, disk_mb: int) -> None:
+    """Code that cannot write its files would fail, and look as if it were at fault."""
+    free_mb = shutil.disk_usage(folder).free // 2**20
+    if free_mb < disk_mb:
+        raise MachineFault(
+            f"The temporary folder has {free_mb} MB free, and a submission may use {disk_mb}. "
+            "Free some space, or set TMPDIR to another folder."
+        )

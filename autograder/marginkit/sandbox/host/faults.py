@@ -1,0 +1,88 @@
+"""The ways in which a call to student code can end without a result."""
+
+import signal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from marginkit.sandbox import protocol, wire
+from marginkit.sandbox.protocol import FaultKind, Raised, Returned
+
+MAX_TEXT_CHARS = 4000
+FaultStatus = Literal["failed", "missing", "timeout", "crashed"]
+
+_STATUSES: dict[FaultKind, FaultStatus] = {
+    FaultKind.UNFINISHED: "missing",
+    FaultKind.TIMEOUT: "timeout",
+    FaultKind.MEMORY: "crashed",
+    FaultKind.EXIT: "crashed",
+    FaultKind.CRASHED: "crashed",
+}
+
+
+class CallFailed(Exception):
+    def __init__(self, kind: FaultKind, message: str, traceback: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.status = _STATUSES.get(kind, "failed")
+        self.traceback = traceback
+
+
+def result_of(
+    outcome: object,
+    function: str,
+    parameters: list[str],
+    args: Sequence[Any],
+    records: Mapping[str, Any],
+) -> Any:
+    """The value in one of a worker's outcomes, or else CallFailed."""
+    try:
+        match protocol.from_data(outcome):
+            case Raised() as raised:
+                raise _from_error(function, raised)
+            case Returned(changed_arguments=[int(index), *_]):
+                name = dict(enumerate(parameters)).get(index, "in place")
+                message = f"{function} changed its argument {name}. Work on a copy."
+                raise CallFailed(FaultKind.CHANGED, message)
+            case Returned(value, rng_states):
+                wire.advance(args, rng_states)
+                result = wire.decode(value, records)
+                wire.refuse_bombs(result)
+                return result
+    except wire.Malformed:
+        pass
+    raise garbled(function)
+
+
+def garbled(function: str) -> CallFailed:
+    return CallFailed(FaultKind.CRASHED, f"{function} garbled the connection to the grader.")
+
+
+def _from_error(function: str, raised: Raised) -> CallFailed:
+    text = safe_text(raised.text)
+    match raised.kind:
+        case FaultKind.UNFINISHED:
+            kind, message = FaultKind.UNFINISHED, "is not written yet."
+        case FaultKind.FORBIDDEN:
+            kind = FaultKind.FORBIDDEN
+            message = f"uses {text}, which is not allowed: that part is yours to write."
+        case FaultKind.MEMORY:
+            kind, message = FaultKind.MEMORY, "used more memory than the limit allows."
+        case FaultKind.EXIT:
+            kind, message = FaultKind.EXIT, f"ended the program ({text})."
+        case _:
+            kind, message = FaultKind.RAISED, f"raised {text}"
+    return CallFailed(kind, f"{function} {message}", safe_text(raised.traceback))
+
+
+def from_exit(function: str, code: int) -> CallFailed:
+    names = {-member: member.name for member in signal.Signals}
+    cause = f"signal {names[code]}" if code in names else f"exit code {code}"
+    return CallFailed(FaultKind.CRASHED, f"{function} ended the process that ran it ({cause}).")
+
+
+def safe_text(value: object) -> str:
+    """A string from the worker, made short and safe to print and to store."""
+    text = value[:MAX_TEXT_CHARS] if isinstance(value, str) else ""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() or char in "\n\t" else "?" for char in text)

@@ -1,0 +1,131 @@
+"""The messages on the pipe between the grader and a worker. `wire` turns them into bytes."""
+
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+from typing import Any, NamedTuple, get_args, get_origin
+
+from marginkit.sandbox import wire
+
+
+class FaultKind(StrEnum):
+    """How a call, or the case that it was made for, went wrong."""
+
+    WRONG = "wrong"  # it returned a result, and a check refused that
+    CHANGED = "changed"  # it changed an argument
+    RAISED = "raised"
+    UNFINISHED = "unfinished"
+    FORBIDDEN = "forbidden"
+    MEMORY = "memory"
+    EXIT = "exit"
+    TIMEOUT = "timeout"
+    CRASHED = "crashed"
+
+
+# From the grader.
+
+
+class Load(NamedTuple):
+    plan: dict[str, Any]  # the fields of a Plan
+
+
+class Call(NamedTuple):
+    function: str
+    args: list[Any]
+    kwargs: dict[str, Any]
+    lenient: bool = False  # fit the arguments to the function's signature, as a stand-in must
+
+
+class Batch(NamedTuple):
+    calls: list[bytes]  # each an encoded Call
+
+
+class CallbackResult(NamedTuple):
+    value: object
+    rng_states: list[list[int]]
+
+
+class CallbackError(NamedTuple):
+    text: str
+
+
+# From a worker.
+
+
+class Greeting(NamedTuple):
+    protections: list[str]
+    unavailable: list[str]  # why any other protection is not active
+
+
+class Loading(NamedTuple):
+    """Announces a step that could hang or crash, before it runs."""
+
+    step: str
+    is_import: bool
+
+
+class Loaded(NamedTuple):
+    notes: list[str]
+
+
+class Callback(NamedTuple):
+    target: str | int  # a stand-in's name, or the number of a function that was an argument
+    args: list[Any]
+    kwargs: dict[str, Any]
+
+
+class Replies(NamedTuple):
+    outcomes: list[Any]  # one for each call that was made, as `to_data` gives it
+    prints: str
+    notes: list[str]
+    has_threads: bool
+
+
+class Returned(NamedTuple):
+    value: bytes  # encoded apart, so that one bad value spoils only its own call
+    rng_states: list[list[int]]
+    changed_arguments: list[int]
+
+
+class Raised(NamedTuple):
+    kind: str  # a FaultKind
+    text: str
+    traceback: str
+
+
+Outcome = Returned | Raised
+Request = Load | Call | Batch | CallbackResult | CallbackError
+Message = Request | Greeting | Loading | Loaded | Callback | Replies | Outcome
+
+
+def _field_types(message: Any) -> list[Any]:
+    """What `isinstance` can test of each annotation: list for list[str]."""
+    hints = message.__annotations__.values()
+    return [get_origin(hint) if get_origin(hint) in (list, dict) else hint for hint in hints]
+
+
+_MESSAGES = {kind.__name__: (kind, _field_types(kind)) for kind in get_args(Message)}
+
+
+def to_data(message: Message) -> list[Any]:
+    return [type(message).__name__, *message]
+
+
+def from_data(data: object) -> Message:
+    """Raises wire.Malformed unless each field has its type. Items within a field go unchecked."""
+    match data:
+        case [str(name), *fields] if name in _MESSAGES:
+            kind, types = _MESSAGES[name]
+            if len(fields) == len(types) and all(map(isinstance, fields, types)):
+                message: Message = kind(*fields)
+                return message
+    raise wire.Malformed("it is not a message")
+
+
+def encode(message: Message, handles: list[Callable[..., Any]] | None = None) -> bytes:
+    return wire.encode(to_data(message), handles)
+
+
+def decode(
+    content: bytes, records: Mapping[str, Any], function: Callable[[int], Any] = wire.Handle
+) -> Message:
+    return from_data(wire.decode(content, records, function))

@@ -1,0 +1,1 @@
+"""The student's side of the pipe. It shares a process with student code, so it is not trusted."""

@@ -1,0 +1,130 @@
+"""The student's side of the pipe: load a program, and answer calls to its functions."""
+
+import io
+import os
+import random
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any, NoReturn
+
+import numpy as np
+
+from marginkit.sandbox import protocol, wire
+from marginkit.sandbox.channel import Channel
+from marginkit.sandbox.plan import Plan
+from marginkit.sandbox.worker.calls import perform
+from marginkit.sandbox.worker.loader import Loader
+
+MAX_PRINTED_CHARS = 2000
+BATCH_SECONDS = 0.1  # a batch is cut short after this, to stay well inside its limit
+
+
+class Interrupted(BaseException):
+    """The grader's time limit ran out."""
+
+
+class Prints(io.TextIOBase):
+    """Keeps the start of what a call prints, however much there is."""
+
+    def __init__(self) -> None:
+        self.text = ""
+
+    def write(self, text: str) -> int:
+        if len(self.text) < MAX_PRINTED_CHARS:
+            self.text += text[: MAX_PRINTED_CHARS - len(self.text)]
+        return len(text)
+
+    def reconfigure(self, **settings: Any) -> None:
+        """Scripts call this on sys.stdout to set an encoding, which does not matter here."""
+
+
+class Worker:
+    def __init__(self, channel: Channel, repairs: list[str]) -> None:
+        self.channel = channel
+        self.repairs = repairs
+        self.prints = Prints()
+        self.loader: Loader | None = None
+        self.pid = os.getpid()
+        self._pipe_lock = threading.RLock()  # a student's threads may all call a stand-in
+
+    def serve(self, greeting: protocol.Greeting) -> NoReturn:
+        sys.stdin, sys.stdout, sys.stderr = io.StringIO(), self.prints, self.prints
+        if hasattr(signal, "SIGUSR1"):
+            signal.signal(signal.SIGUSR1, _interrupt)
+        try:
+            self._send(greeting)
+            self._answer_requests()
+        finally:
+            os._exit(0)
+
+    def _answer_requests(self) -> protocol.Message:
+        """Answer until a callback's result arrives. Calls nest, as a callback may call us again."""
+        while True:
+            match message := self._decode(self.channel.receive()):
+                case protocol.Load(plan):
+                    self._load(Plan(**plan))
+                case protocol.Call():
+                    self._call([message])
+                case protocol.Batch(calls):
+                    self._call(map(self._decode, calls))
+                case _:
+                    return message
+
+    def _decode(self, content: bytes) -> protocol.Message:
+        records = self.loader.records if self.loader else {}
+        return protocol.decode(content, records, lambda number: partial(self._handle, number))
+
+    def _load(self, plan: Plan) -> None:
+        if self.loader:
+            self.loader.unload()
+        # Code that wrongly draws on other randomness than it was given still gets one grade.
+        random.seed(0)
+        np.random.seed(0)
+        vars(np.random.bit_generator)["randbits"] = random.Random(0).getrandbits  # default_rng()
+        self.loader = Loader(plan, self._call_back, self._announce)
+        self.loader.load()
+        self._send(protocol.Loaded(self.loader.notes))
+
+    def _announce(self, step: str, is_import: bool) -> None:
+        self._send(protocol.Loading(step, is_import))
+
+    def _call(self, calls: Iterable[protocol.Message]) -> None:
+        assert self.loader
+        self.prints.text = ""
+        outcomes, deadline = [], time.thread_time() + BATCH_SECONDS
+        for call in calls:
+            assert isinstance(call, protocol.Call)
+            outcome = perform(self.loader, call)
+            outcomes.append(protocol.to_data(outcome))
+            # Reading the clock also makes the kernel's count exact before the grader reads it.
+            if time.thread_time() > deadline or isinstance(outcome, protocol.Raised):
+                break
+        has_threads = threading.active_count() > 1
+        self._send(protocol.Replies(outcomes, self.prints.text, self.repairs, has_threads))
+
+    def _handle(self, number: int, *args: Any, **kwargs: Any) -> Any:
+        return self._call_back(number, args, kwargs)
+
+    def _call_back(self, target: str | int, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        """Call a stand-in by its name, or a function that came as an argument by its number."""
+        with self._pipe_lock:
+            self._send(protocol.Callback(target, list(args), kwargs))
+            answer = self._answer_requests()
+        if isinstance(answer, protocol.CallbackError):
+            raise ValueError(answer.text)
+        assert isinstance(answer, protocol.CallbackResult)
+        wire.advance([*args, *kwargs.values()], answer.rng_states)
+        return answer.value
+
+    def _send(self, message: protocol.Message) -> None:
+        if os.getpid() != self.pid:  # where forking is possible, only the parent speaks
+            os._exit(0)
+        self.channel.send(protocol.encode(message))
+
+
+def _interrupt(*_: object) -> NoReturn:
+    raise Interrupted

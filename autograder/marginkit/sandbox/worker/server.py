@@ -1,0 +1,111 @@
+"""The warm process that workers are forked from. It never sees a solution or a check."""
+
+import gc
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from marginkit.sandbox.channel import Channel
+from marginkit.sandbox.policy import Policy
+from marginkit.sandbox.protocol import Greeting
+from marginkit.sandbox.worker import libraries
+from marginkit.sandbox.worker.loop import Worker
+
+
+def main() -> NoReturn:
+    settings = json.loads(sys.argv[1])
+    policy = Policy(**settings["policy"])
+    repairs: list[str] = []
+    libraries.prepare(policy, repairs)
+    if "port" not in settings:
+        _ForkServer(policy, repairs).serve(socket.socket(fileno=settings["control"]))
+    # Where there is no fork, this process is itself the worker.
+    connection = socket.create_connection(("127.0.0.1", settings["port"]))
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    connection.sendall(sys.stdin.buffer.read())  # proves to the grader that it is we who call
+    Worker(Channel(connection), repairs).serve(Greeting(["separate process"], ["it is not Linux"]))
+
+
+class _ForkServer:
+    """Owns the workers and their scratch folders, so that none outlives even a killed grader."""
+
+    def __init__(self, policy: Policy, repairs: list[str]) -> None:
+        from marginkit.sandbox.worker.limits import limit_resources  # Linux only
+
+        self.limit_resources = limit_resources
+        self.home = tempfile.mkdtemp(prefix="marginkit-")
+        Path(self.home).chmod(0o711 if policy.user else 0o700)
+        self.policy, self.repairs = policy, repairs
+        self.confiner = None
+        if policy.confinement != "off":
+            from marginkit.sandbox.worker.confine import Confiner  # the handout has none
+
+            self.confiner = Confiner(policy, Path(self.home))
+        self.scratch: dict[int, str] = {}
+
+    def serve(self, control: socket.socket) -> NoReturn:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        gc.freeze()  # or each worker's collector would copy every page that it inherits
+        try:
+            while True:
+                request, descriptors, _, _ = socket.recv_fds(control, 64, 1)
+                if not request:
+                    break
+                reply = (
+                    self._fork(control, descriptors[0]) if descriptors else self._reap(int(request))
+                )
+                control.send(json.dumps(reply).encode())
+        finally:
+            for pid in list(self.scratch):
+                self._reap(pid)
+            shutil.rmtree(self.home, ignore_errors=True)
+            os._exit(0)
+
+    def _fork(self, control: socket.socket, descriptor: int) -> tuple[int, str]:
+        scratch = tempfile.mkdtemp(dir=self.home)
+        if pid := os.fork():
+            os.close(descriptor)
+            self.scratch[pid] = scratch
+            return pid, scratch
+        try:
+            os.setsid()
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+            control.close()
+            os.chdir(scratch)
+            os.environ.update(HOME=scratch, TMPDIR=scratch, MPLCONFIGDIR=scratch)
+            tempfile.tempdir = scratch
+            channel = Channel(socket.socket(fileno=descriptor))
+            Worker(channel, self.repairs).serve(self._protect(Path(scratch)))
+        finally:
+            os._exit(1)
+
+    def _protect(self, scratch: Path) -> Greeting:
+        self.limit_resources(self.policy)
+        active = ["separate process", "resource limits"]
+        if self.confiner is None:
+            return Greeting(active, [])
+        active += self.confiner.apply(scratch)
+        return Greeting(active, self.confiner.unavailable)
+
+    def _reap(self, pid: int) -> int:
+        """End a worker, and return its exit code."""
+        for kill in (os.kill, os.killpg):
+            with suppress(ProcessLookupError):
+                kill(pid, signal.SIGKILL)
+        _, status = os.waitpid(pid, 0)
+        scratch = self.scratch.pop(pid)
+        try:
+            shutil.rmtree(scratch)
+        except (OSError, RecursionError):  # folders nested deeply, or made unreadable
+            subprocess.run(["chmod", "-R", "u+rwx", scratch], check=False)
+            subprocess.run(["rm", "-rf", scratch], check=False)
+        return os.waitstatus_to_exitcode(status)

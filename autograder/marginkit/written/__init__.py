@@ -1,0 +1,1 @@
+"""Written answers: finding them, and judging those that have one plain reading."""

@@ -1,0 +1,132 @@
+"""The accepted values of the numeric questions.
+
+The assignment's answer functions compute them, which takes seconds. So `marginkit build` keeps
+them in solutions/, beside a stamp of every file that went into them. A stale key is never used.
+"""
+
+import functools
+import subprocess
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from marginkit.assignment.inputs import read_inputs
+from marginkit.assignment.layout import ENGINE, Assignment
+from marginkit.assignment.manifest import Manifest
+from marginkit.errors import UserError
+from marginkit.stamps import stamp, stamp_of_data
+
+KEY_FILE = "answer_key.json"
+
+
+class AnswerKey(BaseModel):
+    accepted: dict[str, list[float]]  # by question; more than one where ties allow it
+    asked: str  # a stamp of what the manifest asks for
+    sources: dict[str, str]  # the stamp of each file that was read
+
+
+def answer_key(assignment: Assignment) -> AnswerKey:
+    """The stored key if it is up to date, else one that is computed once for this run."""
+    if key := stored_key(assignment):
+        return key
+    manifest = assignment.manifest.model_dump_json()
+    key = _computed_key(assignment.root, manifest)
+    if not _is_current(key, assignment):  # a file has changed while this process ran
+        _computed_key.cache_clear()
+        key = _computed_key(assignment.root, manifest)
+    return key
+
+
+def stored_key(assignment: Assignment) -> AnswerKey | None:
+    if not _numeric_questions(assignment.manifest):
+        return AnswerKey(accepted={}, asked="", sources={})
+    try:
+        key = AnswerKey.model_validate_json((assignment.solutions / KEY_FILE).read_bytes())
+    except (OSError, ValidationError):
+        return None
+    return key if _is_current(key, assignment) else None
+
+
+def _is_current(key: AnswerKey, assignment: Assignment) -> bool:
+    manifest = assignment.manifest
+    answers = manifest.entry_points.answers.replace(".", "/")
+    is_same_module = not key.sources.keys().isdisjoint([f"{answers}.py", f"{answers}/__init__.py"])
+    return (
+        is_same_module
+        and key.asked == _asked(manifest)
+        and all(
+            _file_stamp(assignment.root / name) == digest for name, digest in key.sources.items()
+        )
+    )
+
+
+def _numeric_questions(manifest: Manifest) -> dict[str, tuple[str, str | None]]:
+    return {id: (q.number, q.data) for id, q in manifest.scored_questions.items() if q.number}
+
+
+def _asked(manifest: Manifest) -> str:
+    data = {name: spec.model_dump(exclude_defaults=True) for name, spec in manifest.data.items()}
+    return stamp_of_data([_numeric_questions(manifest), data])
+
+
+def _file_stamp(path: Path) -> str:
+    return stamp(path.read_bytes()) if path.is_file() else ""
+
+
+@functools.cache
+def _computed_key(root: Path, manifest: str) -> AnswerKey:
+    # In a process of its own, so that the grader neither loads the reference nor mixes up the
+    # modules of two assignments.
+    program = f"import sys; sys.path.append(sys.argv[1]); import {__name__} as key; key.main()"
+    done = subprocess.run(
+        [sys.executable, "-P", "-X", "utf8", "-c", program, ENGINE.parent, root],
+        input=manifest,
+        capture_output=True,
+        encoding="utf-8",
+    )
+    if done.returncode:
+        raise UserError(f"The numeric answers cannot be computed.\n{done.stderr.strip()}")
+    return AnswerKey.model_validate_json(done.stdout)
+
+
+def _compute(assignment: Assignment) -> AnswerKey:
+    manifest, accepted, data_sets = assignment.manifest, {}, {}
+    for name, spec in manifest.data.items():  # all of them, so that no student finds a slip first
+        try:
+            data_sets[name] = assignment.entry_point("load_data")(assignment.root, spec)
+        except (UserError, OSError) as error:
+            raise UserError(f"data.{name}: {error}") from None
+    answers = manifest.entry_points.answers
+    if not assignment.has_module(answers):
+        raise UserError(f"entry_points.answers: the assignment has no module {answers}")
+    module = assignment.import_module(answers)
+    for id, (function, data) in _numeric_questions(manifest).items():
+        if not callable(getattr(module, function, None)):
+            raise UserError(f"questions.{id}.number: {answers} defines no {function}")
+        if data is None:
+            raise UserError(f"questions.{id}.data: name the data set that {function} is to receive")
+        values = getattr(module, function)(data_sets[data])
+        accepted[id] = sorted(set(map(float, values if hasattr(values, "__iter__") else [values])))
+
+    # Of the assignment's inputs: all the data, and the code that has been imported.
+    imported = {getattr(loaded, "__file__", None) for loaded in list(sys.modules.values())}
+    files = {file for spec in manifest.data.values() for file in spec.files}
+    for name in read_inputs(assignment).files:
+        is_data = name.startswith("data/") and not name.endswith(".py")
+        path = assignment.root / name
+        if str(path) in imported or (is_data and path.is_file()):
+            files.add(name)
+    sources = {name: _file_stamp(assignment.root / name) for name in sorted(files)}
+    return AnswerKey(accepted=accepted, asked=_asked(manifest), sources=sources)
+
+
+def main() -> None:
+    assignment = Assignment(Path(sys.argv[2]), Manifest.model_validate_json(sys.stdin.read()))
+    try:
+        with redirect_stdout(sys.stderr):
+            key = _compute(assignment)
+    except UserError as error:
+        sys.exit(str(error))
+    print(key.model_dump_json())
