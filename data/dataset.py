@@ -11,7 +11,7 @@ MOST_VALUES = 10_000_000
 LARGEST_VALUE = 1e100  # beyond it, sums of squares overflow
 
 
-class Unreadable(UserError):
+class BadDataFile(UserError):
     """Why a file is no two-class data set, and the remedy. `load` adds the file's name."""
 
 
@@ -41,7 +41,7 @@ class Dataset:
 
 def check_size(rows: int, columns: int) -> None:
     if rows * columns > MOST_VALUES:
-        raise Unreadable(
+        raise BadDataFile(
             f"{rows:,} rows of {columns:,} columns are more than the limit of "
             f"{MOST_VALUES:,} values. Keep fewer rows or columns."
         )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from data.cells import tidy
-from data.dataset import MOST_MB, Rows, Unreadable
+from data.dataset import MOST_MB, BadDataFile, Rows
 from data.grid import read_grid
 from data.libsvm import is_libsvm, read_libsvm
 from data.matrices import as_grid, as_labels, read_variables
@@ -30,11 +30,11 @@ def read_rows(path: Path, spec: DataSet, labels: list[str] | None) -> Rows:
     if isinstance(content, str) and not is_libsvm(content):
         return read_table(read_grid(content), spec, labels)
     if labels is not None:
-        raise Unreadable("--label-file goes with a table or a single matrix of features alone.")
+        raise BadDataFile("--label-file goes with a table or a single matrix of features alone.")
     if isinstance(content, dict):
         return _dropped(read_variables(content, spec, kind), spec)
     if spec.label is not None:
-        raise Unreadable("in LIBSVM's format each row starts with its label. Leave out --label.")
+        raise BadDataFile("in LIBSVM's format each row starts with its label. Leave out --label.")
     return _dropped(read_libsvm(content), spec)
 
 
@@ -46,7 +46,7 @@ def read_labels(path: Path) -> list[str]:
         has_title = len(set(labels[1:])) == 2 and labels[0] not in labels[1:]
         return labels[has_title:]
     if len(content) != 1:
-        raise Unreadable(f"a file of labels must hold one vector, and it holds {len(content)}.")
+        raise BadDataFile(f"a file of labels must hold one vector, and it holds {len(content)}.")
     ((name, array),) = content.items()
     return as_labels(array, name)
 
@@ -54,13 +54,13 @@ def read_labels(path: Path) -> list[str]:
 def _open(path: Path) -> tuple[str, str | dict[str, Array]]:
     """The kind of file, in words, and its text or its variables."""
     if not path.is_file():
-        raise Unreadable(f"there is no such file in {path.parent}.")
+        raise BadDataFile(f"there is no such file in {path.parent}.")
     if path.stat().st_size > MOST_MB * 2**20:
-        raise Unreadable(f"it is larger than the limit of {MOST_MB} MB. Keep fewer rows.")
+        raise BadDataFile(f"it is larger than the limit of {MOST_MB} MB. Keep fewer rows.")
     content = path.read_bytes()
     for signatures, reason in REFUSED.items():
         if content.startswith(signatures):
-            raise Unreadable(reason)
+            raise BadDataFile(reason)
     is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if (b"\0\0" in content[:200] and not is_utf16) or content.startswith(b"MATLAB "):
         # Version 4 has no signature, but starts with small binary numbers.
@@ -75,7 +75,7 @@ def _dropped(rows: Rows, spec: DataSet) -> Rows:
     numbers = [str(j + first) for j in range(rows.X.shape[1])]
     unwanted = set(map(str, spec.drop))
     if unknown := unwanted - set(numbers):
-        raise Unreadable(f"--drop {min(unknown)} is no feature. Give {first} to {numbers[-1]}.")
+        raise BadDataFile(f"--drop {min(unknown)} is no feature. Give {first} to {numbers[-1]}.")
     if not unwanted:
         return rows
     kept = [j for j, number in enumerate(numbers) if number not in unwanted]

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from data.cells import LABEL_NAMES, is_missing, label_key, looks_numeric, tidy
-from data.dataset import Unreadable, check_size, listed
+from data.dataset import BadDataFile, check_size, listed
 from marginkit.intake import tables
 from marginkit.intake.tables import OverlongCell, Row, best_separator, split_rows, trimmed
 
@@ -28,7 +28,7 @@ def read_grid(text: str) -> Grid:
     lines = ["" if at in comments else line for at, line in enumerate(lines, 1)]
     filled = [line for line in lines if line.strip(" \t,;|\x1a")]
     if not filled:
-        raise Unreadable("it holds no rows of data.")
+        raise BadDataFile("it holds no rows of data.")
     separator = best_separator(filled[-SAMPLE:], _share_of_numbers, SEPARATORS)
     check_size(len(filled), max(map(len, _split(filled[-2:], separator).values()), default=0))
     rows = _split(lines, separator)
@@ -60,7 +60,7 @@ def _split(lines: list[str], separator: str) -> dict[int, Row]:
     try:
         rows = split_rows(lines, separator)
     except OverlongCell as error:
-        raise Unreadable(str(error)) from None
+        raise BadDataFile(str(error)) from None
     return {at: list(map(tidy, row)) for at, row in rows.items()}
 
 
@@ -84,7 +84,7 @@ def _first_data_row(rows: dict[int, Row], width: int) -> int:
     if start is None and numeric:  # every row has a gap
         start = next(at for at, row in rows.items() if any(map(looks_numeric, row)))
     if start is None:
-        raise Unreadable(
+        raise BadDataFile(
             "it holds no rows of numbers. Give a LIBSVM file, a MAT file, or a table with one row "
             "for each sample."
         )
@@ -139,7 +139,7 @@ def _squared(grid: Grid, width: int) -> Grid:
     width = max(len(trimmed(grid.header)), min(width, max(lengths.values())))
     for at, row in grid.rows.items():
         if lengths[at] > width or len(row) < width:
-            raise Unreadable(
+            raise BadDataFile(
                 f"row {at} has {lengths[at]} cells, where the table has {width} columns. "
                 "Correct or delete that row."
             )

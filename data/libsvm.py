@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from data.dataset import Rows, Unreadable, check_size, quoted
+from data.dataset import BadDataFile, Rows, check_size, quoted
 
 ROW = re.compile(r"^[ \t]*[^\s#;]+[ \t]+(\d+|qid):[^\s:;,]+([ \t]+\d+:|[ \t]*(#|$))", re.MULTILINE)
 
@@ -22,11 +22,11 @@ def read_libsvm(text: str) -> Rows:
         if not (words := line.partition("#")[0].split()):
             continue
         if ":" in words[0]:
-            raise Unreadable(f"row {number} has no label. Each row must start with one.")
+            raise BadDataFile(f"row {number} has no label. Each row must start with one.")
         pairs = [_pair(word, number) for word in words[1:] if not word.startswith("qid:")]
         features = dict(pairs)
         if len(features) < len(pairs):
-            raise Unreadable(f"row {number} gives a feature twice. Were two rows joined?")
+            raise BadDataFile(f"row {number} gives a feature twice. Were two rows joined?")
         labels.append(words[0])
         numbers.append(number)
         lengths.append(len(features))
@@ -49,7 +49,7 @@ def _pair(word: str, number: int) -> tuple[int, float]:
             return int(index), float(value)
     except ValueError:
         pass
-    raise Unreadable(
+    raise BadDataFile(
         f"row {number}: {quoted(word)} is not of LIBSVM's form index:value, as in 3:0.25. "
         "Correct or delete that row."
     )

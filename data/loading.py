@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from data.cells import is_missing, label_key
-from data.dataset import LARGEST_VALUE, Dataset, Rows, Unreadable, listed, quoted
+from data.dataset import LARGEST_VALUE, BadDataFile, Dataset, Rows, listed, quoted
 from data.formats import read_labels, read_rows
 from marginkit.assignment.manifest import DataSet
 from marginkit.errors import UserError
@@ -23,7 +23,7 @@ def load(root: Path, spec: DataSet) -> Dataset:
         classes = _classes(rows)
         y = _signs(rows, classes)
         if not np.ptp(rows.X, axis=0).any():
-            raise Unreadable("no feature varies from row to row, so nothing can be learned.")
+            raise BadDataFile("no feature varies from row to row, so nothing can be learned.")
     notes = [*rows.notes]
     X, X_test, y_test = rows.X, None, None
     if spec.test_file:
@@ -43,7 +43,7 @@ def load(root: Path, spec: DataSet) -> Dataset:
 def _about(file: str) -> Iterator[None]:
     try:
         yield
-    except Unreadable as error:
+    except BadDataFile as error:
         raise UserError(f"Cannot use {file}: {error}") from None
 
 
@@ -55,16 +55,18 @@ def _read(root: Path, file: str, label_file: str | None, spec: DataSet) -> Rows:
     with _about(file):
         rows = read_rows(root / file, spec, labels)
         if len(rows.labels) != len(rows.X):
-            raise Unreadable(f"it has {len(rows.X)} rows, but {label_file} has {len(rows.labels)}.")
+            raise BadDataFile(
+                f"it has {len(rows.X)} rows, but {label_file} has {len(rows.labels)}."
+            )
         if len(unusable := np.argwhere(~(np.abs(rows.X) < LARGEST_VALUE))):
             i, j = unusable[0]
-            raise Unreadable(
+            raise BadDataFile(
                 f"row {rows.numbers[i]}, feature {j + 1}: the value {rows.X[i, j]} is missing or "
                 f"beyond {LARGEST_VALUE:g}. Correct or delete that row."
             )
         for number, label in zip(rows.numbers, rows.labels, strict=True):
             if is_missing(label):
-                raise Unreadable(f"row {number}: the label is missing. Add it, or delete the row.")
+                raise BadDataFile(f"row {number}: the label is missing. Add it, or delete the row.")
     if label_file:
         return replace(rows, notes=[*rows.notes, f"The labels are in {Path(label_file).name}."])
     return rows
@@ -85,7 +87,7 @@ def _classes(rows: Rows) -> dict[str, int]:
             if len(counts) > 2
             else "Add rows of a second class"
         )
-        raise Unreadable(
+        raise BadDataFile(
             f"the report needs exactly two classes, and the labels make {len(counts):,}: {found}. "
             f"{remedy}, or name another label column with --label."
         )
@@ -100,7 +102,7 @@ def _signs(rows: Rows, classes: dict[str, int]) -> Array:
     y = np.array([signs[label] for label in rows.labels])
     if not y.all():
         i = int(np.argmin(np.abs(y)))
-        raise Unreadable(
+        raise BadDataFile(
             f"row {rows.numbers[i]} has the label {quoted(rows.labels[i])}, but the training file "
             f"has {' and '.join(map(quoted, classes))}. Use the same labels in both files."
         )
@@ -117,7 +119,7 @@ def _aligned(training: Rows, test: Rows) -> tuple[Array, Array]:
         X, X_test = (np.pad(part, ((0, 0), (0, width - part.shape[1]))) for part in (X, X_test))
         return X, X_test
     if training.X.shape[1] != test.X.shape[1]:
-        raise Unreadable(
+        raise BadDataFile(
             f"it has {test.X.shape[1]} features, but the training file has "
             f"{training.X.shape[1]}. Give both files the same columns."
         )
@@ -125,7 +127,7 @@ def _aligned(training: Rows, test: Rows) -> tuple[Array, Array]:
     if not (wanted and found) or wanted == found:
         return training.X, test.X
     if sorted(set(wanted)) != sorted(found):
-        raise Unreadable(
+        raise BadDataFile(
             f"its features are {listed(test.features)}, but those of the training file are "
             f"{listed(training.features)}. Give both files the same columns."
         )

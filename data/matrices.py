@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from data.cells import LABEL_NAMES, tidy
-from data.dataset import Rows, Unreadable, listed
+from data.dataset import BadDataFile, Rows, listed
 from data.grid import Grid
 from marginkit.assignment.manifest import DataSet
 from records import Array
@@ -19,7 +19,7 @@ def read_variables(variables: dict[str, Array], spec: DataSet, kind: str) -> Row
     if spec.label is None:
         label = _named(variables, {"y"}) or _named(variables, LABEL_NAMES)
     elif not (label := _named(variables, {str(spec.label)})):
-        raise Unreadable(f"--label {spec.label} is none of its variables: {_contents(variables)}.")
+        raise BadDataFile(f"--label {spec.label} is none of its variables: {_contents(variables)}.")
     vectors = [name for name, array in variables.items() if array.ndim == 1]
     if label is None and len(variables) == 2 and len(vectors) == 1:
         label = vectors[0]
@@ -39,7 +39,7 @@ def read_variables(variables: dict[str, Array], spec: DataSet, kind: str) -> Row
         for name, array in variables.items():
             if _is_one_hot(array) and array.shape[1] > 2:
                 as_labels(array, name)  # refuses it, with the true cause
-        raise Unreadable(
+        raise BadDataFile(
             f"it holds {_contents(variables)}, and no two-class data set is evident. Save a matrix "
             "X with a vector y of as many labels, or one matrix for each class, a and b."
         )
@@ -59,13 +59,13 @@ def as_grid(variables: dict[str, Array], kind: str) -> Grid:
 def as_labels(array: Array, name: str) -> list[str]:
     if _is_one_hot(array):
         if array.shape[1] > 2:
-            raise Unreadable(
+            raise BadDataFile(
                 f"{name} marks {array.shape[1]} classes, and the report needs exactly two. Save "
                 "the rows of two of them as X, with their labels as y."
             )
         array = array.argmax(axis=1) + 1
     if array.ndim != 1:
-        raise Unreadable(f"{name} is {_shape(array)}. Labels must be a vector, one for each row.")
+        raise BadDataFile(f"{name} is {_shape(array)}. Labels must be a vector, one for each row.")
     return list(map(_spelled, array.tolist()))
 
 

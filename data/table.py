@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from data.cells import GROUPED, LABEL_NAMES, NUMBER, is_missing, label_key, looks_numeric
-from data.dataset import Rows, Unreadable, listed, quoted
+from data.dataset import BadDataFile, Rows, listed, quoted
 from data.grid import Grid
 from marginkit.assignment.manifest import DataSet
 from records import Array
@@ -66,7 +66,9 @@ def read_table(grid: Grid, spec: DataSet, labels: Sequence[str] | None = None) -
         notes.append(f"The labels are in {label}.")
     columns = [column for column in columns if column is not label]
     if labels is None or not columns:
-        raise Unreadable("it has no features: a table needs at least one column besides the label.")
+        raise BadDataFile(
+            "it has no features: a table needs at least one column besides the label."
+        )
 
     numbers = list(grid.rows)
     decimal_comma = _has_decimal_commas(columns, numbers)
@@ -89,7 +91,7 @@ def _find(wanted: str | int, columns: list[Column], option: str) -> Column:
     ]
     if len(found) != 1:
         names = listed((quoted(c.name) for c in columns if c.name), most=12)
-        raise Unreadable(
+        raise BadDataFile(
             f"{option} {wanted} matches {len(found) or 'no'} columns. Give a number from 1 to "
             f"{len(columns)}" + (f", or one of {names}." if names else ".")
         )
@@ -114,13 +116,13 @@ def _label_column(columns: list[Column]) -> Column:
         return two_valued[0]
     if two_valued:
         rivals = dict.fromkeys([*two_valued, *[last] * last_has_classes])
-        raise Unreadable(
+        raise BadDataFile(
             f"the label column is unclear: it could be {listed(rivals)}. Name it with --label, "
             f"as in --label {list(rivals)[-1].number}."
         )
     if last_has_classes:
         return last  # to be refused, with a list of its classes
-    raise Unreadable(
+    raise BadDataFile(
         "no column holds exactly two values, so none can be the label. Add a label column, or "
         "give the labels in a file of their own with --label-file."
     )
@@ -146,7 +148,7 @@ def _has_decimal_commas(columns: list[Column], numbers: list[int]) -> bool:
     cells = [(column, i) for column, i in cells if NUMBER.fullmatch(column.cells[i])]
     if cells and all(GROUPED.fullmatch(column.cells[i]) for column, i in cells):
         column, i = cells[0]
-        raise Unreadable(
+        raise BadDataFile(
             f"row {numbers[i]}, {column}: the comma in {quoted(column.cells[i])} could mark "
             "decimals or thousands. Save the numbers with a decimal point and no other marks."
         )
@@ -167,13 +169,13 @@ def _numbers(column: Column, numbers: list[int], decimal_comma: bool) -> Array:
     if is_missing(cell):
         rows = [numbers[i] for i in bad if is_missing(column.cells[i])]
         others = f" That column lacks {len(rows)} values, in rows {listed(rows)}." * (len(rows) > 1)
-        raise Unreadable(
+        raise BadDataFile(
             f"{place}: the value is missing ({quoted(cell)}).{others} Fill in the gaps, delete "
             f"those rows, or {drop}."
         )
     if looks_numeric(cell):
-        raise Unreadable(
+        raise BadDataFile(
             f"{place}: {quoted(cell)} has a thousands separator, or another decimal mark than "
             "other cells. Save the numbers with a decimal point and no other marks."
         )
-    raise Unreadable(f"{place}: {quoted(cell)} is not a number. Write it as one, or {drop}.")
+    raise BadDataFile(f"{place}: {quoted(cell)} is not a number. Write it as one, or {drop}.")

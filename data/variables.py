@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from data.dataset import Unreadable, check_size, quoted
+from data.dataset import BadDataFile, check_size, quoted
 from records import Array
 
 OCTAVE_VARIABLE = re.compile(r"^[#%] name: *(\S+) *\n[#%] type: *(.*?) *$", re.MULTILINE)
@@ -25,10 +25,10 @@ def read_mat(path: Path) -> dict[str, Array]:
                 return _arrays(_read_hdf5(path))
             _check_declared_sizes(shape for _, shape, _ in matlab.whosmat(path))
             return _arrays(matlab.loadmat(path, simplify_cells=True))
-    except Unreadable:
+    except BadDataFile:
         raise
     except Exception as error:  # a damaged file can raise nearly anything
-        raise Unreadable(f"it is not a readable MAT file ({error}). {SAVE_AGAIN}") from None
+        raise BadDataFile(f"it is not a readable MAT file ({error}). {SAVE_AGAIN}") from None
 
 
 def is_octave(text: str) -> bool:
@@ -48,7 +48,7 @@ def read_octave(text: str) -> dict[str, Array]:
             cells = re.sub(r"[#%].*", "", body).replace("NA", "nan").split()
             variables[name] = np.array(cells, dtype=float).reshape(*map(int, shape)).squeeze()
         except ValueError as error:
-            raise Unreadable(
+            raise BadDataFile(
                 f"Octave's variable {name} is unreadable: {error}. {SAVE_AGAIN}"
             ) from None
     return _arrays(variables)
@@ -60,7 +60,7 @@ def _read_hdf5(path: Path) -> dict[str, Any]:
         import h5py
         from pymatreader import read_mat as read
     except ImportError:
-        raise Unreadable(f"MAT v7.3 needs the package pymatreader. {SAVE_AGAIN}") from None
+        raise BadDataFile(f"MAT v7.3 needs the package pymatreader. {SAVE_AGAIN}") from None
     with h5py.File(path) as file:
         _check_declared_sizes(getattr(item, "shape", ())[::-1] for item in file.values())
     return dict(read(path))
