@@ -18,6 +18,57 @@ class Plot(BaseModel):
     vertical_lines: list[tuple[float, str]] = []  # x and a label
 
 
+class Place(BaseModel):
+    """A line of the student's code. In a notebook, lines count from the top of their cell."""
+
+    file: str
+    cell: int | None = None
+    line: int
+    text: str
+
+    def __str__(self) -> str:
+        cell = "" if self.cell is None else f"cell {self.cell}, "
+        return f"{self.file}, {cell}line {self.line}"
+
+
+class TracedLine(BaseModel):
+    line: int
+    text: str
+    value: str = ""  # what it produced on the failing input, the last time that it ran
+    shape: str = ""  # of that value, if it is an array
+    runs: int | None = None  # how often it ran; None unless a traced statement starts here
+    is_marked: bool = False  # it is the failure's place
+
+
+class Listing(BaseModel):
+    """One of the student's functions."""
+
+    function: str
+    file: str
+    cell: int | None = None
+    lines: list[TracedLine]
+
+
+class Steps(BaseModel):
+    """A small table of folds, rounds or steps. Its last row is the first that goes wrong."""
+
+    columns: list[str]
+    rows: list[list[str]]
+
+
+class Change(BaseModel):
+    place: Place
+    before: str  # the whole of what is replaced, which may be several lines
+    after: str
+
+
+class Edit(BaseModel):
+    """A small edit to the student's code. It gives the answer away, so it is for staff only."""
+
+    changes: list[Change]
+    passes: bool  # every check passes with it; otherwise it only brings the results nearer
+
+
 class Failure(BaseModel):
     status: Status = "failed"
     message: str
@@ -28,6 +79,11 @@ class Failure(BaseModel):
     prints: str = ""
     traceback: str = ""  # the student's own lines only
     plot: Plot | None = None
+    steps: Steps | None = None
+    difference: str | None = None  # how the result differs from the right one, where that is plain
+    place: Place | None = None  # the line that is wrong, or at which it crashed
+    evidence: str | None = None  # why that line is marked, in words for the student
+    code: list[Listing] = []  # the task's function, and then the student's helpers that it ran
 
 
 class CheckResult(BaseModel):
@@ -52,6 +108,8 @@ class TaskResult(BaseModel):
     hint: str | None = None
     message: str = ""
     failure: Failure | None = None  # the one to show: the smallest failing input that was found
+    edit: Edit | None = None  # never to be shown to a student
+    signature: str | None = None  # equal for submissions that fail this task in the same way
     stood_in: list[str] = []  # tasks whose reference solution replaced the student's own
     held_up_by: list[str] = []  # broken helpers, where there is no reference to replace them
     checks: list[CheckResult] = []
