@@ -10,11 +10,16 @@ import pytest
 
 from marginkit.assignment.layout import open_assignment
 from marginkit.assignment.manifest import Question
+from marginkit.intake.archives import gather
+from marginkit.intake.entries import Entry
 from marginkit.intake.files import SubmissionFiles
-from marginkit.written.finding import MAX_HEADINGS, MAX_TEXT_BYTES
+from marginkit.written.finding import MAX_HEADINGS
 from marginkit.written.key import answer_key
-from marginkit.written.marking import mark_answers
-from marginkit.written.plain import judge_choice, judge_number
+from marginkit.written.marking import Marker
+from marginkit.written.pictures import pasted_pictures
+from marginkit.written.plain import plain_choice, plain_number
+from marginkit.written.texts import MAX_TEXT_BYTES
+from samples import SOLUTIONS, notebook, plus
 from support import ROOT
 
 ASSIGNMENT = open_assignment(ROOT)
@@ -27,9 +32,13 @@ def right():
     return int(answer_key(ASSIGNMENT).accepted["W4"][0])
 
 
-def mark(files, assignment=ASSIGNMENT):
+MARKER = Marker(ASSIGNMENT)
+
+
+def mark(files, assignment=None):
     contents = {n: c.encode() if isinstance(c, str) else c for n, c in files.items()}
-    return {answer.id: answer for answer in mark_answers(assignment, SubmissionFiles(contents))}
+    marker = Marker(assignment) if assignment else MARKER
+    return {answer.id: answer for answer in marker.mark(SubmissionFiles(contents))}
 
 
 def folder(name):
@@ -90,7 +99,8 @@ def test_a_mention_of_another_question_is_not_a_heading():
     essay = "As in\nW6, it varies.\nW7 says why.\n### In detail\nw1 = 0.5"
     marks = mark({"answers.md": filled(W8=essay)})
     assert marks["W8"].text == essay
-    assert marks["W6"].status == marks["W7"].status == marks["W1"].status == "missing"
+    assert marks["W6"].text == marks["W7"].text == marks["W1"].text == ""
+    assert (marks["W6"].status, marks["W5"].status) == ("pending", "missing")
 
 
 def test_a_rewrapped_or_reworded_question_is_not_an_answer():
@@ -112,14 +122,14 @@ def test_an_answer_beside_the_placeholder_or_inside_the_quote_counts(right):
 
 
 def test_answers_in_the_notebook_stop_before_the_next_lead_in(right):
-    notebook = json.loads((ROOT / "student" / "experiments.ipynb").read_bytes())
-    cells = notebook["cells"]
+    lab = json.loads((ROOT / "student" / "experiments.ipynb").read_bytes())
+    cells = lab["cells"]
     w4, w5 = (next(c for c in cells if f"# {id} " in c["source"][0]) for id in ("W4", "W5"))
     w4["source"][-1] = str(right)
     w5["source"].append(f"\n![a](data:image/png;base64,{'A' * MAX_TEXT_BYTES})")
     cells.insert(cells.index(w5) + 1, {"cell_type": "markdown", "source": "Means are stable."})
     cells.append({"cell_type": "code", "source": "# W6\nx = 1", "outputs": []})
-    marks = mark(folder("student") | {"experiments.ipynb": json.dumps(notebook)})
+    marks = mark(folder("student") | {"experiments.ipynb": json.dumps(lab)})
     assert {id: a.text for id, a in marks.items() if a.text} == {
         "W4": str(right),
         "W5": "![a](picture)\n\nMeans are stable.",
@@ -131,7 +141,7 @@ def test_two_answers_must_agree(right):
     def status(first, second):
         return mark({"answers.md": filled(W4=first), "b.md": f"# W4\n{second}"})["W4"].status
 
-    assert status(f"{right}", f"{right} rows") == "passed"
+    assert status(f"{right}", f"{right} errors") == "passed"
     assert status(f"{right}", f"{right + 1}") == "pending"
     assert status(f"{right + 2}", f"{right + 1}") == "failed"
 
@@ -155,9 +165,9 @@ def test_what_cannot_be_read_goes_to_a_person(name, content, right):
 
 
 def test_a_renamed_or_broken_notebook_keeps_its_answers(right):
-    notebook = f'{{"cells": [{{"cell_type": "markdown", "source": "## W4\\n{right}"}}]}}'
-    assert mark({"hw.ipynb.json": notebook})["W4"].status == "passed"
-    assert mark({"hw.ipynb": notebook[:-5]})["W4"].status == "pending"
+    saved = f'{{"cells": [{{"cell_type": "markdown", "source": "## W4\\n{right}"}}]}}'
+    assert mark({"hw.ipynb.json": saved})["W4"].status == "passed"
+    assert mark({"hw.ipynb": saved[:-5]})["W4"].status == "pending"
 
 
 def test_the_word_limit():
@@ -180,75 +190,41 @@ def test_the_students_own_copy_marks_no_number(right):
     assert marks["W4"].status == "pending"
 
 
-CLEAR = [
-    *("82", "82.", "82.0", "82 of 400", "82/400", "**82** errors", "The answer is 82.", "$82$"),
-    *("82 out of the 400 samples (20.5%)", "82, or 20.5%", "50 + 32 = 82", "errors = 82", "- 82"),
-    *("82 (50 of A, 32 of B)", "82\n\nThat is 50 in A and 32 in B.", "It gets **82**: 50 and 32."),
-    "With C = 46.4 and gamma=16.7, 10-fold CV gives 82 errors.",
-    "C = 46.4, gamma = 16.7: 82 of 500 test rows are wrong",
-    "Of the 400 points, 82 are misclassified",
-]
+def test_the_forms_that_the_manual_shows_are_settled(right):
+    forms = ["{}", "{}.", "{}.0", "${}$", "**{}** errors", "{} of 400 (20%)", "The answer is {}."]
+    for form in forms:
+        assert mark({"answers.md": filled(W4=form.format(right))})["W4"].score == 1, form
+        wrong = mark({"answers.md": filled(W4=form.format(7))})["W4"]
+        assert wrong.score == 0
+        assert wrong.message == "It was read as 7, which is not the right answer."
 
 
-@pytest.mark.parametrize("text", CLEAR)
-def test_a_clear_number_is_marked(text):
-    assert judge_number(text, [82], 0) is True
-    assert judge_number(text, [81, 83], 0) is False
+def test_any_other_reply_to_a_number_goes_to_a_person(right):
+    replies = ["{} (50 + 30)", "It gets 320 of 400 right.", "{} percent", "{}%", "0.2", "eighty"]
+    replies += ["test = 9, errors = {}", "{} or 7", "7, 8, {}", "not {}", "8*0", "{}\n7", "1,080"]
+    replies += ["320 correct", "See Figure 2", "![](3.png)", "{} " * 3000]
+    for reply in replies:
+        answer = mark({"answers.md": filled(W4=reply.replace("{}", str(right)))})["W4"]
+        assert (answer.status, answer.score) == ("pending", None), reply
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        *("82 or 83", "82 (or 83)", "**82**, maybe 83", "80-85", "more than 82", "not 82", "82%"),
-        *(
-            "20.5%",
-            "0.205",
-            "eighty-two",
-            "no idea",
-            "50 of A and 32 of B",
-            "-82",
-            "318 (82 wrong)",
-        ),
-        *("82 " * 3000, "82\n83"),
-    ],
-    ids=lambda text: text[:20],
-)
-def test_an_unclear_number_goes_to_a_person(text):
-    assert judge_number(text, [82], 0) is None
-
-
-def test_numbers_of_other_kinds():
-    assert judge_number("1,234 rows", [1234], 0) is True
-    assert judge_number("about .31", [0.3], 0.01) is True
-    assert judge_number("0.32", [0.3], 0.01) is False
-    assert judge_number("−2e-3", [-0.002], 0) is True
-    assert judge_number("1,234", [1.234], 0) is None
-    assert judge_number("80, 81, 82, 83 or 84", [82], 0) is False
-
-
-def test_no_text_wins_for_more_than_one_value():
+def test_a_text_with_two_numbers_of_its_own_is_never_settled():
     rng = random.Random(0)
-    forms = ["{}", "**{}**", "({})", "x = {}", "of {}", "{}%", "answer: {}", "{}-fold", "or {}"]
+    forms = ["{}", "**{}**", "({})", "x = {}", "{}%", "answer: {}", "{} errors", "or {}"]
     for _ in range(300):
-        guesses = rng.sample(range(70, 95), rng.randint(2, 6))
+        guesses = rng.sample(range(70, 95), rng.randint(2, 4))
         text = rng.choice([" ", ", ", "\n"]).join(rng.choice(forms).format(g) for g in guesses)
-        assert sum(judge_number(text, [guess], 0) is True for guess in guesses) <= 1, text
+        assert plain_number(text) is None, text
 
 
 CHOICES = {"a": "It rises", "b": "It falls", "c": "It stays level"}
 
 
-@pytest.mark.parametrize(
-    ("text", "verdict"),
-    [
-        *[(t, True) for t in ("b", "(B)", "**b**", "it falls.", "b) It falls", "The answer is b.")],
-        ("(b), because a stump beats a coin", True),
-        *[(text, False) for text in ("a", "It rises", "a, b, c", "c. It is flat")],
-        *[(text, None) for text in ("A falling one", "(b) or (c), I think", "not (b)")],
-    ],
-)
-def test_choices(text, verdict):
-    assert judge_choice(text, CHOICES, "b") is verdict
+def test_a_choice_is_its_letter_or_its_words():
+    for text in ("b", "(B)", "**b**", "it falls.", "b) It falls", "The answer is b."):
+        assert plain_choice(text, CHOICES) == "b", text
+    for text in ("A falling one", "a, b", "not (b)", "(a) is wrong, so it falls", "a) It falls"):
+        assert plain_choice(text, CHOICES) is None, text
 
 
 def test_a_choice_question_is_marked():
@@ -257,3 +233,65 @@ def test_a_choice_question_is_marked():
     asked = f"## W11\n{question.wording}\n\n"
     scores = [mark({"a.md": asked + reply}, assignment)["W11"] for reply in ("", "b", "c")]
     assert [(a.status, a.score) for a in scores] == [("missing", 0), ("passed", 1), ("failed", 0)]
+
+
+ESSAY = "The boundary wraps itself around single rows when gamma is large."
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("lab.ipynb", notebook([("markdown", f"## Question 1\n{ESSAY}")])),
+        ("lab.ipynb", notebook(["x = 1", f"# W1: {ESSAY}"])),
+        ("lab.ipynb", notebook(["x = 1", f"# {ESSAY}"])),
+        ("lab.ipynb", notebook([("markdown", "![](attachment:scan.png)")])),
+        ("stumps.py", f"import numpy\n\n# {ESSAY}\n"),
+        ("stumps.py", 'import numpy\nprint("Q1: it overfits")\n'),
+        ("answers.py", '"""It overfits."""'),
+        ("notes.txt", "it overfits"),
+        ("IMG_0042.HEIC", b"\0\1"),
+        ("pictures/boosting.png", b"not the handout's picture"),
+        ("report.html", f"<p>{ESSAY}</p>"),
+        ("answers.md", f"{ESSAY}\n\n{TEMPLATE}"),
+        ("answers.md", filled(W1=f"<!-- {ESSAY} -->")),
+        ("answers.md", TEMPLATE.replace("How does the boundary change", "It overfits")),
+        ("answers.md", filled(W10="1. It overfits\n2. 7")),
+        ("answers.md", filled(W5="This is for W1 too.")),
+        ("answers.md", f"## W5\nLittle.\n## The sweep\n{ESSAY}"),
+        ("README.md", f"{(ROOT / 'student/README.md').read_text('utf-8')}\n\n{ESSAY}"),
+    ],
+    ids=lambda value: repr(value)[:20],
+)
+def test_what_could_be_an_answer_goes_to_a_marker_with_its_file(name, content):
+    answer = mark(folder("student") | {name: content})["W1"]
+    assert (answer.status, answer.text, answer.files) == ("pending", "", [name])
+
+
+def test_blank_headings_beside_ordinary_work_cost_a_marker_nothing():
+    code = plus(
+        "med.py", "def mean(X):\n    # The mean of each of the columns, taken over the rows."
+    )
+    extras = {"errors.csv": "q,error\n1,2", "mine.txt": "1 2 -1\n" * 99, ".gitignore": "out"}
+    files = folder("student") | code | extras
+    assert {answer.status for answer in mark(files).values()} == {"missing"}
+    essay = f"{ESSAY}\n\n1. first\n2. second\n\n![](my%20plot.png)"
+    answers = "Name: Sample Student\nID: 20270001\n\n" + filled(W8=essay, W9="Alike.")
+    marks = mark(files | {"answers.md": answers, "figures/my plot.png": b"PNG"})
+    assert [id for id, answer in marks.items() if answer.status != "missing"] == ["W8", "W9"]
+    assert (marks["W8"].file, marks["W8"].files) == ("answers.md", ["figures/my plot.png"])
+
+
+def test_a_file_that_is_too_large_to_read_could_hold_the_answers():
+    names = ["lab.ipynb", "scan.jpg", "rows.npy"]
+    entries = [Entry(name, 2**30, bytes) for name in names]
+    work = gather([*entries, Entry("med.py", 9, SOLUTIONS["med.py"].encode)])
+    assert {tuple(answer.files) for answer in MARKER.mark(work)} == {("lab.ipynb", "scan.jpg")}
+
+
+def test_pasted_pictures_are_reachable_by_question():
+    cells = [("markdown", "## W5\n![](attachment:a b.png)"), ("markdown", "## W6\nNone.")]
+    saved = json.loads(notebook([*cells, ("markdown", "![](data:image/gif;base64,R0lG)")]))
+    saved["cells"][0]["attachments"] = {"a b.png": {"image/png": ["iVBO\n", "Rw=="]}}
+    where = ("lab.ipynb", json.dumps(saved).encode(), ASSIGNMENT.manifest.questions)
+    png, gif = "data:image/png;base64,iVBORw==", "data:image/gif;base64,R0lG"
+    assert [pasted_pictures(*where, id) for id in ("W5", "W6", None)] == [[png], [gif], [png, gif]]

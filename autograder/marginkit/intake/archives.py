@@ -97,6 +97,7 @@ class _Collector:
         self.files: dict[str, bytes] = {}
         self.notes: list[str] = []
         self.faults: list[str] = []  # the notes that could explain why there is no code
+        self.skipped: list[str] = []
         self.sizes: Counter[str] = Counter()
         self.counts: Counter[str] = Counter()
         self.too_much_code = False
@@ -112,7 +113,8 @@ class _Collector:
                 (self.notes if kind == "data" else self.faults).append(f"{name} {excess}.")
                 if name.lower().endswith(DOCUMENT_ENDINGS) and self.counts["documents"] < MAX_NOTES:
                     self.counts["documents"] += 1
-                    self.files[name] = b""  # its name alone sends a marker to look for answers
+                    self.files[name] = b""  # it counts in the digest, which stored marks name
+                self.skipped.append(name)
             else:
                 content = entry.read()
                 misnamed = content.startswith(b"PK\3\4") and (is_text or "." not in name[-7:])
@@ -138,6 +140,7 @@ class _Collector:
             self.add(entries, prefix, depth)
         except (Refused, *DAMAGE) as error:
             self.files = before
+            self.skipped.append(name)
             damage = "is damaged, cut short, or not a zip or tar archive"
             self.faults.append(f"{name} {error if isinstance(error, Refused) else damage}.")
 
@@ -196,9 +199,8 @@ class _Collector:
         if len(notes) > MAX_NOTES:
             notes[MAX_NOTES:] = [f"{len(notes) - MAX_NOTES:,} more files were skipped."]
         reason = self._why_unreadable(files)
-        return SubmissionFiles(
-            files, tuple(note for note in notes if note not in (reason or "")), reason
-        )
+        notes = [note for note in notes if note not in (reason or "")]
+        return SubmissionFiles(files, tuple(notes), reason, tuple(sorted(self.skipped)))
 
     def _why_unreadable(self, files: dict[str, bytes]) -> str | None:
         if self.too_much_code:

@@ -10,6 +10,7 @@ class SubmissionFiles:
     files: Mapping[str, bytes] = field(default_factory=dict)  # by relative POSIX path
     notes: tuple[str, ...] = ()  # what was skipped while unpacking, in words for the student
     unreadable: str | None = None  # why nothing can be graded
+    skipped: tuple[str, ...] = ()  # the files that were too large or too damaged to be read
 
     @property
     def digest(self) -> str:

@@ -16,6 +16,7 @@ class Cell(NamedTuple):
     number: int  # from 1, counting cells of every kind
     kind: Kind
     source: str
+    attachments: object = None  # pasted pictures, as the notebook has them
 
 
 def read_cells(content: bytes) -> list[Cell]:
@@ -30,6 +31,7 @@ def read_cells(content: bytes) -> list[Cell]:
                 number,
                 kinds.get(str(cell.get("cell_type")), "raw"),
                 "".join(cell.get("source") or cell.get("input") or "").replace("\r\n", "\n"),
+                cell.get("attachments"),
             )
             for number, cell in enumerate(cells, 1)
         ]

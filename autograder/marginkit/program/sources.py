@@ -72,14 +72,14 @@ def _read_notebook(path: str, content: bytes, functions: Collection[str], room: 
     symbols, repairs = _size_within(room, "\n".join(cell.source for cell in cells)), Repairs()
     texts: list[str] = []
     starts, line = [], 1
-    for number, _, source in cells:
+    for number, _, source, _ in cells:
         text = _dedented(_WRITEFILE.sub("", source, count=1).replace("\r", ""))
         texts.append(repairs.apply(text, partial(place, path, [(1, number)])))
         starts.append((line, number))
         line += texts[-1].count("\n") + 1
     notes = [
         f"{path}, cell {number}: read this {kind} cell as code, ahead of the code cells."
-        for number, kind, _ in mislabelled
+        for number, kind, *_ in mislabelled
     ]
     text = "\n".join(texts)
     tree = _parsed(path, text, starts)

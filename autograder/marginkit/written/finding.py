@@ -1,170 +1,143 @@
-"""Finding a student's written answers, in text files and in notebooks."""
+"""Finding a student's written answers, and every file where one that was not found could be.
+
+An answer is located only under its question's heading. Anything else of the student's own is never
+interpreted: it is listed for a marker.
+"""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
-from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 from marginkit.assignment.manifest import Question
 from marginkit.intake.files import SubmissionFiles
-from marginkit.intake.kinds import DOCUMENT_ENDINGS, is_notebook
-from marginkit.intake.text import decode
-from marginkit.program.notebooks import read_cells
+from marginkit.written import elsewhere
+from marginkit.written import sections as sections_
+from marginkit.written.handed_out import HandedOut
+from marginkit.written.sections import COMMENT, POINTS_NOTE, Section, own_words, split_sections
+from marginkit.written.texts import paragraphs, read_text, words
 
-PLACEHOLDER = "Write your answer here."
-QUESTION_LABEL = "Question."
-# Past these limits a file is left to a person.
-MAX_TEXT_BYTES = 2_000_000
-MAX_HEADINGS = 500  # in all of one student's files
-
-TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".text", ".rmd", ".qmd", "")
-
-COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
-PASTED_PICTURE = re.compile(r"data:image/[\w+]{1,10};base64,[\w+/=]+")
-ANY_HEADING = re.compile(r"\s{0,8}(#{1,6})\s")
-POINTS_NOTE = re.compile(r"\([^()]{0,40}\b(?:points?|pts?|marks?)\b[^()]{0,120}\)", re.IGNORECASE)
-QUOTED_QUESTION = re.compile(rf"\A>\W{{0,8}}{re.escape(QUESTION_LABEL)}.*(?:\n>.*)*")
+PLACEHOLDER, QUESTION_LABEL = sections_.PLACEHOLDER, sections_.QUESTION_LABEL
+MAX_HEADINGS = 500  # in all of one student's files; further files are left to a person
+SHOWN_PICTURE = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|<img\b[^<>]*>")
 
 
 @dataclass(frozen=True)
 class Answer:
     file: str
-    title: str  # what follows the id on the heading's line: a title, or the answer itself
+    title: str
     body: str
 
     @property
     def text(self) -> str:
         return f"{self.title}\n{self.body}".strip()
 
+    def names(self, file: str) -> bool:
+        return file.rpartition("/")[2].lower() in unquote(self.text).lower()
+
 
 @dataclass
 class Found:
     answers: dict[str, list[Answer]] = field(default_factory=dict)  # different ones, by question
-    unread: list[str] = field(default_factory=list)  # files that may hold answers, for a person
+    documents: list[str] = field(default_factory=list)  # own files that only a person can read
+    could_hold: dict[str, set[str]] = field(default_factory=dict)  # by file, the questions
+
+    def places(self, id: str) -> list[str]:
+        """The files in which a marker must look for an answer that was not located."""
+        return sorted(file for file, ids in self.could_hold.items() if id in ids)
 
 
-def find_answers(work: SubmissionFiles, questions: Mapping[str, Question]) -> Found:
-    found = Found()
-    seen = set()
+def find_answers(
+    work: SubmissionFiles, questions: Mapping[str, Question], handed_out: HandedOut | None = None
+) -> Found:
+    handed_out = handed_out or HandedOut()
+    found = Found(documents=[name for name in work.skipped if not elsewhere.is_data(name, b"")])
+    code: dict[str, list[str]] = {}
     headings_left = MAX_HEADINGS
     # Files named for answers come first, so that nothing else can use up the headings.
     for file in sorted(work.files, key=lambda file: ("answer" not in file.lower(), file)):
-        path, content = PurePosixPath(file.lower()), work.files[file]
-        try:
-            blocks = _blocks(path, content)
-        except ValueError:  # a broken notebook, whose text a person can still read
-            if b"markdown" in content:
-                found.unread.append(file)
+        content = work.files[file]
+        if not content.strip() or handed_out.has_file(file, content):
             continue
-        too_long = sum(map(len, blocks)) > MAX_TEXT_BYTES
-        sections = [] if too_long or not blocks else list(_sections(blocks, questions))
-        if too_long or len(sections) > headings_left:
-            found.unread.append(file)
+        if elsewhere.is_data(file, content):
             continue
-        headings_left -= len(sections)
-        meant_for_answers = "answer" in path.name and path.suffix != ".py" and content.strip()
-        if not sections and (path.suffix in DOCUMENT_ENDINGS or meant_for_answers):
-            found.unread.append(file)
-        for id, title, body in sections:
-            title = _own_words(POINTS_NOTE.sub("", title), questions[id]).strip("*_#:. ")
-            answer = Answer(file, title, _own_words(body, questions[id]))
-            key = (id, *answer.text.split())
-            if re.search(r"[^\W_]", answer.text) and key not in seen:
-                seen.add(key)
-                found.answers.setdefault(id, []).append(answer)
+        text = read_text(file, content)
+        sections = split_sections(text.prose, questions) if text and text.prose else []
+        headings = sum(section.id is not None for section in sections)
+        if text is None or headings > headings_left:
+            found.documents.append(file)
+            continue
+        headings_left -= headings
+        code[file] = text.code
+        found.could_hold[file] = _read_sections(found, file, sections, questions, handed_out)
+        hidden = [comment for block in text.prose for comment in COMMENT.findall(block)]
+        if any(map(elsewhere.is_sentence, handed_out.own_paragraphs("\n\n".join(hidden)))):
+            found.could_hold[file] |= set(questions)
+
+    if found.answers.keys() != questions.keys():
+        for file, blocks in code.items():
+            own = [each for block in blocks for each in handed_out.own_paragraphs(block)]
+            found.could_hold[file] |= elsewhere.in_code(file, own, questions, bool(found.answers))
+    for file in found.documents:
+        if not _is_figure(file, found):
+            found.could_hold[file] = set(questions)
     return found
 
 
-def _blocks(path: PurePosixPath, content: bytes) -> list[str]:
-    """A notebook's text cells, or a text file as one block."""
-    if is_notebook(path.name, content):
-        blocks = [cell.source for cell in read_cells(content) if cell.kind != "code"]
-    elif path.suffix in TEXT_SUFFIXES and len(content) <= MAX_TEXT_BYTES:
-        blocks = [decode(content)]
-    else:
-        return []
-    return [PASTED_PICTURE.sub("picture", block) for block in blocks]
+def _read_sections(
+    found: Found,
+    file: str,
+    sections: list[Section],
+    questions: Mapping[str, Question],
+    handed_out: HandedOut,
+) -> set[str]:
+    """Add the file's answers to `found`, and return the questions that the rest could answer."""
+    could_hold: set[str] = set()
+    texts = []
+    for section in sections:
+        if section.id is None:
+            is_opening = section is sections[0] and (len(sections) > 1 or file.endswith(".ipynb"))
+            own = handed_out.own_paragraphs(section.body)
+            if elsewhere.could_be_answers(own, questions, is_opening):
+                could_hold |= set(questions)
+            continue
+        question = questions[section.id]
+        title = own_words(POINTS_NOTE.sub("", section.title), question).strip("*_#:. ")
+        answer = Answer(file, title, own_words(section.body, question))
+        if words(answer.text):
+            texts.append(answer.text)
+            same_id = found.answers.setdefault(section.id, [])
+            if all(other.text.split() != answer.text.split() for other in same_id):
+                same_id.append(answer)
+            could_hold |= elsewhere.mentioned(answer.text, questions)
+        elif _lost_words(section, question, handed_out):
+            could_hold.add(section.id)
+
+    # Under a heading that was not recognised, an answer runs on as part of the one before it.
+    unheaded = questions.keys() - {section.id for section in sections}
+    for text in texts:
+        numbered = elsewhere.numbered(text, questions)
+        could_hold |= numbered if len(texts) == 1 else numbered & unheaded
+        if len(paragraphs(text)) > 1 or re.search(r"(?m)^#", text):
+            could_hold |= unheaded
+    return could_hold
 
 
-def _sections(blocks: list[str], ids: Collection[str]) -> Iterator[tuple[str, str, str]]:
-    """Yield the id, the rest of the heading, and the text under it.
-
-    A section runs to the next id's heading, or to a notebook cell that opens another topic.
-    """
-    cells = [COMMENT.sub("", block).lstrip("\ufeff\n").split("\n") for block in blocks]
-    headings = _headings([line for lines in cells for line in lines], ids)
-    sections: list[tuple[str, str, list[str]]] = []
-    body: list[str] = []
-    depth = 0
-    for lines in cells:
-        if (topic := ANY_HEADING.match(lines[0])) and len(topic[1]) <= depth:
-            body = []
-        for line in lines:
-            if line in headings:
-                body = []
-                depth = len(level[1]) if (level := ANY_HEADING.match(line)) else 6
-                sections.append((*headings[line], body))
-            else:
-                body.append(line)
-        body.append("")
-    for id, title, lines in sections:
-        yield id, title, "\n".join(lines).strip()
+def _lost_words(section: Section, question: Question, handed_out: HandedOut) -> bool:
+    """Whether what was taken for the question, or for its points, holds more than the handout's."""
+    if re.search(r"\d", section.title) and not section.body:
+        return f"({question.points:g} " not in section.title
+    asked = set(words(f"Question {question.wording}"))
+    quotes = [each for each in handed_out.own_paragraphs(section.body) if each.startswith(">")]
+    return any(not asked.issuperset(words(quote)) for quote in quotes)
 
 
-def _headings(lines: list[str], ids: Collection[str]) -> dict[str, tuple[str, str]]:
-    """The lines that open an answer, each with its id and the rest of the line.
-
-    Each id takes the clearest form in which it occurs. So "W6 showed this" starts an answer only
-    in a file that has neither "## W6" nor "W6:".
-    """
-    headings = {}
-    any_id = re.compile("|".join(map(_spelled, ids)), re.IGNORECASE)
-    candidates = {line for line in lines if any_id.search(line, 0, 50)}
-    for id in ids if candidates else ():
-        for form in _heading_forms(id):
-            matches = list(filter(None, map(form.match, candidates)))
-            for match in matches:
-                title = re.sub(r"^[\s:.,;)=*_]*(?:[-–—]\s)?|</h\d>", "", match[1])
-                headings[match.string] = (id, title)
-            if matches:
-                break
-    return headings
-
-
-@lru_cache
-def _heading_forms(id: str) -> list[re.Pattern[str]]:
-    lead = r"[-+*_\[\s]{0,8}(?:\d\d?\.\s)?[*_]{0,3}(?:(?:question|answer(?: to)?)\s)?"
-    name = rf"{_spelled(id)}(?![^\W_]|\.\d)[*_\]]{{0,3}}"
-    return [
-        re.compile(rf"(?i)\s{{0,8}}(?:#{{1,6}}|<h\d>){lead}{name}(.*)"),
-        re.compile(rf"(?i){lead}{name}(\s*$|\s*[-–—:.()\d].*)"),
-        re.compile(rf"{lead}{name}(\s.*)"),  # in its own letter case only: w1 may be a variable
-    ]
-
-
-@lru_cache
-def _spelled(id: str) -> str:
-    """A pattern for the id, which also takes "W 4" for W4."""
-    return re.sub(r"(?<=[a-zA-Z])(?=\d)", " ?", re.escape(id))
-
-
-def _own_words(text: str, question: Question) -> str:
-    """The text without what the template put there, however an editor has wrapped it since."""
-    if not text.strip():
-        return ""
-    text, untouched = _however_wrapped(PLACEHOLDER).subn("", text, count=1)
-    text, asked = _however_wrapped(question.wording).subn("", text, count=1)
-    if not asked:
-        # The question has been reworded since the student's copy was made.
-        rest = QUOTED_QUESTION.sub("", text)
-        text = rest if untouched or rest.strip() else text
-    text = text.replace(f"**{QUESTION_LABEL}**", "", 1)
-    text = re.sub(r"(?m)^[ \t>*_=-]*$", "", text)  # quote marks and rules with nothing on them
-    return re.sub(r"\n{3,}", "\n\n", text).strip()
-
-
-@lru_cache
-def _however_wrapped(known: str) -> re.Pattern[str]:
-    words = r"[\W_]{1,40}".join(re.findall(r"[^\W_]+", known)) or "(?!)"
-    return re.compile(rf"[*_]{{0,2}}{words}[.?!:)*_`]*", re.IGNORECASE)
+def _is_figure(file: str, found: Found) -> bool:
+    """A picture that an answer shows beside its own words belongs to that answer."""
+    name = file.rpartition("/")[2]
+    return any(
+        any(name in unquote(shown) for shown in SHOWN_PICTURE.findall(answer.text))
+        and elsewhere.is_sentence(SHOWN_PICTURE.sub("", answer.text))
+        for answers in found.answers.values()
+        for answer in answers
+    )

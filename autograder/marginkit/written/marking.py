@@ -1,5 +1,6 @@
 """Marking written answers: numbers and choices here, and the rest by a person."""
 
+import math
 import re
 from functools import cached_property
 from typing import Literal
@@ -9,13 +10,19 @@ from pydantic import BaseModel
 from marginkit.assignment.layout import Assignment
 from marginkit.assignment.manifest import Question
 from marginkit.intake.files import SubmissionFiles
-from marginkit.written.finding import Answer, find_answers
-from marginkit.written.plain import judge_choice, judge_number
+from marginkit.wording import some
+from marginkit.written.finding import Answer, Found, find_answers
+from marginkit.written.handed_out import HandedOut, handed_out
+from marginkit.written.plain import plain_choice, plain_number
+
+MAX_FILES = 50  # listed for one answer
+# A heading's "MED errors", as against its "12" or "(b)".
+TITLE_IN_WORDS = re.compile(r"[^\W\d]{2,}(?:[ -][^\W\d]{2,})*")
 
 
 class WrittenAnswer(BaseModel):
     id: str
-    text: str
+    text: str  # empty in a pending answer that was not located
     status: Literal["pending", "missing", "passed", "failed"]
     score: float | None  # None while it is pending
     max_score: float
@@ -23,6 +30,9 @@ class WrittenAnswer(BaseModel):
     words: int
     over_limit: bool
     message: str = ""
+    file: str = ""  # where the text came from
+    files: list[str] = []  # what a marker must open: where it could be, or what it points to
+    read_as: str = ""  # the number or the letter, if the answer has one plain reading
 
 
 def mark_answers(assignment: Assignment, work: SubmissionFiles) -> list[WrittenAnswer]:
@@ -44,58 +54,102 @@ class Marker:
         """One result for each question that is set, in the manifest's order."""
         manifest = self.assignment.manifest
         # Omitted questions are looked for too: their headings still end the answer before them.
-        found = find_answers(work, manifest.questions)
-        return [
-            self._mark(id, found.answers.get(id, []), found.unread)
-            for id in manifest.scored_questions
-        ]
+        found = find_answers(work, manifest.questions, self._handed_out)
+        return [self._mark(id, found) for id in manifest.scored_questions]
 
-    def _mark(self, id: str, answers: list[Answer], unread: list[str]) -> WrittenAnswer:
+    def _mark(self, id: str, found: Found) -> WrittenAnswer:
         question = self.assignment.manifest.questions[id]
-        status: Literal["pending", "missing", "passed", "failed"] = "pending"
-        notes = []
-        if len(answers) > 1:
-            files = ", ".join(dict.fromkeys(answer.file for answer in answers))
-            notes.append(f"It is answered {len(answers)} times, in {files}.")
-        if not answers and unread:
-            notes.append(f"No answer was found. A marker will look for it in {', '.join(unread)}.")
-        elif not answers:
-            status = "missing"
-            notes.append(f"No answer was found. It belongs in answers.md, under the heading {id}.")
-        elif (question.number or question.correct) and not self.assignment.is_handout:
-            kind = "number" if question.number else "choice"
-            verdicts = {self._judge(id, question, answer) for answer in answers}
-            if verdicts == {True}:
-                status = "passed"
-            elif verdicts == {False}:
-                status = "failed"
-                notes.append(f"The answer must be one {kind}, and this is not the right one.")
-            else:
-                notes.append(f"It does not state one clear {kind}, so a marker will read it.")
-
+        answers = found.answers.get(id, [])
         words = max((count_words(answer.text) for answer in answers), default=0)
-        over_limit = question.max_words is not None and words > question.max_words
-        if over_limit:
-            notes.append(f"It has {words} words, and the limit is {question.max_words}.")
-        return WrittenAnswer(
+        result = WrittenAnswer(
             id=id,
             text="\n\n".join(f"[{a.file}]\n{a.text}" if answers[1:] else a.text for a in answers),
-            status=status,
-            score={"passed": question.points, "pending": None}.get(status, 0),
+            status="pending",
+            score=None,
             max_score=question.points,
             bonus=question.mode == "bonus",
             words=words,
-            over_limit=over_limit,
-            message=" ".join(notes),
+            over_limit=question.max_words is not None and words > question.max_words,
         )
+        if not answers:
+            return _not_located(result, found.places(id)[:MAX_FILES])
 
-    def _judge(self, id: str, question: Question, answer: Answer) -> bool | None:
-        if question.correct:
-            return judge_choice(answer.body or answer.title, question.choices, question.correct)
-        return judge_number(answer.text, self._accepted[id], question.tolerance)
+        notes = []
+        result.file = answers[0].file
+        if len(answers) > 1:
+            files = ", ".join(dict.fromkeys(answer.file for answer in answers))
+            notes.append(f"It is answered {len(answers)} times, in {files}.")
+        if question.number or question.choices:
+            notes += self._settle(result, question, answers)
+        if result.over_limit:
+            notes.append(f"It has {words} words, and the limit is {question.max_words}.")
+        if result.status == "pending":
+            # "See the photo" names no file, and then any of them may be meant.
+            named = [file for file in found.documents if any(a.names(file) for a in answers)]
+            unclaimed = [file for file in found.documents if file in found.could_hold]
+            result.files = (named or unclaimed)[:MAX_FILES]
+        result.message = " ".join(notes)
+        return result
+
+    def _settle(
+        self, result: WrittenAnswer, question: Question, answers: list[Answer]
+    ) -> list[str]:
+        """Give a number or a choice its score if that is beyond doubt, and return any notes."""
+        kind = "number" if question.number else "letter"
+        readings = {_reading(answer, question) for answer in answers}
+        if None in readings:
+            return [f"It is not just one {kind}, so a marker will read it."]
+        shown = sorted(
+            f"{each:.10g}" if isinstance(each, float) else f"({each})" for each in readings
+        )
+        if len(shown) == 1:
+            result.read_as = shown[0]
+        if self.assignment.is_handout or not question.is_automatic:
+            return []
+        verdicts = {self._is_right(result.id, question, reading) for reading in readings}
+        if verdicts == {True}:
+            result.status, result.score = "passed", question.points
+            return []
+        if verdicts == {False}:
+            result.status, result.score = "failed", 0
+            return [f"It was read as {' and '.join(shown)}, which is not the right answer."]
+        return ["A marker will read it."]
+
+    def _is_right(self, id: str, question: Question, reading: float | str | None) -> bool | None:
+        if not isinstance(reading, float):
+            return reading == question.correct
+        accepted, tolerance = self._accepted[id], question.tolerance * 1.000001
+        if any(math.isclose(reading, right, abs_tol=tolerance) for right in accepted):
+            return True
+        is_rate_for_count = not reading.is_integer() and all(n.is_integer() for n in accepted)
+        return None if is_rate_for_count else False
+
+    @cached_property
+    def _handed_out(self) -> HandedOut:
+        return handed_out(self.assignment)
 
     @cached_property
     def _accepted(self) -> dict[str, list[float]]:
         from marginkit.written.key import answer_key  # the handout has no such module
 
         return answer_key(self.assignment).accepted
+
+
+def _reading(answer: Answer, question: Question) -> float | str | None:
+    text = answer.body if answer.body and TITLE_IN_WORDS.fullmatch(answer.title) else answer.text
+    return plain_number(text) if question.number else plain_choice(text, question.choices)
+
+
+def _not_located(result: WrittenAnswer, places: list[str]) -> WrittenAnswer:
+    if places:
+        result.files = places
+        result.message = (
+            f"It was not found under a heading {result.id}. "
+            f"A marker will look for it in {some(places)}."
+        )
+    else:
+        result.status, result.score = "missing", 0
+        result.message = (
+            f"No answer was found. It belongs in answers.md, under the heading {result.id}."
+        )
+    return result
