@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from matplotlib.axes import Axes
 
@@ -26,6 +26,7 @@ class Panel:
     alt: str
     draw: Callable[[Axes], object]
     size: tuple[float, float] = (4.4, 3.5)  # inches
+    has_colour_bar: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,15 @@ class Table:
     rows: Sequence[Sequence[str]]
 
 
-Block = Headline | Figure | Table
+@dataclass(frozen=True)
+class Slider:
+    """AdaBoost's rounds, which templates/slider.js draws in the browser."""
+
+    caption: str
+    data: dict[str, Any]
+
+
+Block = Headline | Figure | Table | Slider
 
 
 def percent(rate: float) -> str:

@@ -17,40 +17,32 @@ from reports.settings import CS, QS, SWEEP_GAMMAS, Q
 
 
 def comparison(result: Comparison) -> list[str]:
-    if result.errors is None:
+    if not result.rates:
         return []
-    svm_train, svm_test, boost_train, boost_test = result.errors.mean(axis=0)
-    gap = result.difference(result.errors)
+    mean, gap = result.mean, result.interval("adaboost_tuned_test")
     if gap.low > 0:
-        verdict = f"The SVM generalises better than AdaBoost, by {_points(gap.mean)}."
+        verdict = f"With both tuned, the SVM generalises better, by {_points(gap.mean)}."
     elif gap.high < 0:
-        verdict = f"AdaBoost generalises better than the SVM, by {_points(gap.mean)}."
+        verdict = f"With both tuned, AdaBoost generalises better, by {_points(gap.mean)}."
     else:
-        verdict = "The difference is too uncertain to name a winner."
-    svm_wins, boost_wins = (
-        int((result.errors[:, a] < result.errors[:, b]).sum()) for a, b in ((1, 3), (3, 1))
-    )
+        verdict = "With both tuned, the difference is too uncertain to name a winner."
+    differences = result.differences("adaboost_tuned_test")
     sentences = [
         verdict,
-        f"The SVM has the lower test error on {svm_wins} of the {len(result.errors)} splits, and "
-        f"AdaBoost on {boost_wins}.",
+        f"The SVM has the lower test error on {(differences > 0).sum()} of the {len(differences)} "
+        f"splits, and AdaBoost on {(differences < 0).sum()}.",
     ]
-    if boost_train < svm_train and gap.low > 0:
-        floor = result.bayes_error
-        below = ", below the Bayes error" if floor and boost_train < floor else ""
-        sentences.append(
-            f"AdaBoost fits the training rows more closely ({percent(boost_train)} wrong{below}), "
-            "but what it gains there is noise: training error would pick the wrong classifier."
-        )
-    elif min(svm_test, boost_test) >= result.majority_error:
-        sentences.append("Neither does better than always naming the larger class.")
-    else:
-        sentences.append(
-            f"From training to test rows, the SVM's error goes from {percent(svm_train)} to "
-            f"{percent(svm_test)}, and AdaBoost's from {percent(boost_train)} to "
-            f"{percent(boost_test)}."
-        )
-    return sentences
+    if min(mean.svm_test, mean.adaboost_tuned_test) >= result.majority_error:
+        return [*sentences, "Neither does better than always naming the larger class."]
+    more_rounds = (
+        f"Left to run for {result.rounds} rounds, AdaBoost's training error goes from "
+        f"{percent(mean.adaboost_tuned_train)} to {percent(mean.adaboost_train)}, and its test "
+        f"error from {percent(mean.adaboost_tuned_test)} to {percent(mean.adaboost_test)}"
+    )
+    is_worse = result.interval("adaboost_test", less="adaboost_tuned_test").low > 0
+    if is_worse and mean.adaboost_train < mean.adaboost_tuned_train:
+        return [*sentences, f"{more_rounds}: the further rounds fit noise."]
+    return [*sentences, f"{more_rounds}."]
 
 
 def kernel(result: Kernel) -> list[str]:
@@ -132,7 +124,10 @@ def adaboost(result: Boosting) -> list[str]:
 def committee(result: Committees) -> list[str]:
     if len(result.errors) < len(NAMES):
         return []
-    mean = {method: float(errors.mean()) for method, errors in result.errors.items()}
+    rows, measured = (
+        ("held-out", result.held_out) if result.held_out else ("the training", result.errors)
+    )
+    mean = {method: float(errors.mean()) for method, errors in measured.items()}
     best = min(mean, key=lambda method: mean[method])
     med_gain, pair_gain = (
         mean[method] - mean[f"boosted_{method}"] for method in ("med", "selected")
@@ -146,11 +141,12 @@ def committee(result: Committees) -> list[str]:
     by_q = result.errors_by_q["boosted_selected"].mean(axis=1)
     enough = next(q for q, error in zip(QS, by_q, strict=True) if error <= by_q.min() + 0.01)
     return [
-        f"On the training rows, {NAMES[best]} does best.",
+        f"On {rows} rows, {NAMES[best]} does best.",
         f"Boosting takes MED from {percent(mean['med'])} to {percent(mean['boosted_med'])}, and "
         f"selected-linear from {percent(mean['selected'])} to "
         f"{percent(mean['boosted_selected'])}{reason}.",
-        f"At q = {Q}, boosted runs spread by {_points(result.errors['boosted_selected'].std())}; "
+        f"On the training rows, boosted runs at q = {Q} spread by "
+        f"{_points(result.errors['boosted_selected'].std())}; "
         f"q = {enough} brings their mean within one point of the best q tried.",
     ]
 

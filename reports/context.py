@@ -1,7 +1,6 @@
 """What one section's experiments work with, and what they have to tell the reader."""
 
 import os
-import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -13,11 +12,12 @@ from data import Dataset
 from records import Array
 from reports.facade import Gap, TaskFunctions
 from reports.sampling import limited
-from reports.settings import ROUNDS, SHOWN_ROUNDS
+from reports.settings import ROUNDS
 
 A = TypeVar("A")
 T = TypeVar("T")
 BOOSTING_SECONDS = 40
+FEWEST_ROUNDS = 10
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Context:
     source: Callable[[str], Dataset]  # by its name in the manifest
     seed: int = 0
     users_file: bool = False  # whether one file stands in for every data set
-    reference: bool = False  # whether the code is the staff's own: quick, and safe in threads
+    reference: bool = False  # whether the code is the staff's own, and so known to be quick
     notes: list[str] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
 
@@ -54,28 +54,24 @@ class Context:
             return None
 
     def map(self, experiment: Callable[[A], T], items: Iterable[A]) -> list[T]:
-        if not self.reference:
-            return [experiment(item) for item in items]
-        # LIBSVM releases the GIL. Each thread holds a kernel matrix, so a few are enough.
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        """Run side by side. Each thread may hold a kernel matrix, so a few are enough."""
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
+        try:
             return list(pool.map(experiment, items))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a slow call
 
     def affordable_rounds(self, X: Array, y: Array, ensembles: int) -> int:
         """All the rounds, unless a submission's stump search would need minutes for them."""
         if self.reference:
             return ROUNDS
-        per_round = min(seconds(lambda: self.functions.adaboost(X, y, 3)) for _ in range(2)) / 3
+        per_round = min(self.functions.seconds("adaboost", X, y, 3) for _ in range(2)) / 3
         affordable = BOOSTING_SECONDS / max(ensembles * per_round, 1e-9)
-        rounds = max(r for r in SHOWN_ROUNDS if r <= max(affordable, SHOWN_ROUNDS[0]))
-        if rounds < ROUNDS:
-            self.notes.append(
-                f"AdaBoost ran for {rounds} rounds in place of {ROUNDS}, because each round takes "
-                f"{per_round:.2g} s. A faster stump search would bring the rest."
-            )
+        if affordable >= ROUNDS:
+            return ROUNDS
+        rounds = max(int(affordable) // 10 * 10, FEWEST_ROUNDS)
+        self.notes.append(
+            f"AdaBoost ran for {rounds} rounds in place of {ROUNDS}, because each round takes "
+            f"{per_round:.2g} s. A faster stump search would bring the rest."
+        )
         return rounds
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start

@@ -1,5 +1,6 @@
 """A submission's functions, with every result that the contracts allow put into one form."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -13,6 +14,7 @@ T = TypeVar("T")
 Fit = Callable[[Array, Array], Array]
 Grid = Sequence[float]
 ROWS_PER_CALL = 2500  # keeps each call's time, memory and reply small
+TIMED_SECONDS = 300
 
 
 class Gap(Exception):
@@ -63,9 +65,6 @@ class TaskFunctions:
 
         return self._call("tune_and_test", tuned, *rows, folds, list(Cs), list(gammas))
 
-    def best_stump(self, search: str, X: Array, y: Array, w: Array) -> Stump:
-        return self._call(f"best_stump_{search}", lambda result: _stump(result[0]), X, y, w)
-
     def adaboost(self, X: Array, y: Array, rounds: int) -> Ensemble:
         def ensemble(result: Any) -> Ensemble:
             stumps, alphas = result
@@ -77,6 +76,12 @@ class TaskFunctions:
 
     def staged_scores(self, ensemble: Ensemble, X: Array) -> Array:
         return self._by_rows("staged_scores", ensemble, X, len(ensemble.stumps))
+
+    def scores_after(self, rounds: int, ensemble: Ensemble, X: Array) -> Array:
+        """One row of `staged_scores`."""
+        shorter = Ensemble(ensemble.stumps[:rounds], ensemble.alphas[:rounds])
+        scores: Array = self.staged_scores(shorter, X)[-1]
+        return scores
 
     def loss_curves(self, scores: Array, y: Array) -> tuple[Array, Array]:
         def curves(result: Any) -> tuple[Array, Array]:
@@ -125,20 +130,38 @@ class TaskFunctions:
     ) -> Errors:
         return self._call("compare", lambda r: Errors(*_rates(r, 4)), *rows, C, gamma, rounds)
 
+    def seconds(self, name: str, *arguments: object) -> float:
+        """The CPU time of one call, which other work on the machine does not lengthen."""
+
+        def timed(*arguments: object) -> float:
+            if in_the_sandbox := getattr(self._functions, "timed", None):
+                return float(in_the_sandbox(name, *arguments, limit=TIMED_SECONDS)[1])
+            start = time.thread_time()
+            getattr(self._functions, name)(*arguments)
+            return time.thread_time() - start
+
+        return self._call(name, float, *arguments, instead=timed)
+
     def _by_rows(self, name: str, model: object, X: Array, *stages: int) -> Array:
         if len(X) <= ROWS_PER_CALL:
             return self._call(name, lambda r: _numbers(r, *stages, len(X)), model, X)
         pieces = np.array_split(X, 1 + len(X) // ROWS_PER_CALL)
         return np.hstack([self._by_rows(name, model, piece, *stages) for piece in pieces])
 
-    def _call(self, name: str, normalise: Callable[[Any], T], *arguments: object) -> T:
+    def _call(
+        self,
+        name: str,
+        normalise: Callable[[Any], T],
+        *arguments: object,
+        instead: Callable[..., object] | None = None,
+    ) -> T:
         if name not in self._ids:
             raise Gap("omitted", f"{name} is not part of this assignment.")
         if name in self._too_slow:
             raise self._too_slow[name]
         task = f"Task {self._ids[name]}, {name},"
         try:
-            result = getattr(self._functions, name)(*arguments)
+            result = (instead or getattr(self._functions, name))(*arguments)
         except Exception as error:
             status = getattr(error, "status", None)  # as the sandbox reports it
             if status == "missing" or isinstance(error, NotImplementedError):

@@ -1,6 +1,7 @@
 """Panels that several sections share, and their stand-ins where there is no plane to draw."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,8 +13,25 @@ from reports import plots
 from reports.blocks import Figure, Mark, Panel
 from reports.surface import Surface, View
 
-WIDE, SMALL = (4.4, 3.5), (3.0, 2.9)
-STYLES = ((plots.GREEN, "-", "o"), (plots.PURPLE, "--", "s"))  # blue and orange mean the classes
+# In inches. Print shows a panel at four fifths of its size, so a row may be 8.8 wide in all.
+WIDE, MEDIUM, SMALL = (4.4, 3.5), (2.9, 2.6), (2.2, 2.1)
+
+
+class Style(NamedTuple):
+    colour: str
+    dashes: str
+    marker: str
+
+
+# A colour keeps its meaning on the whole page. Blue and orange are the classes.
+TRAINING, TEST = Style(plots.GREEN, "-", "o"), Style(plots.PURPLE, "--", "s")
+DARK, LIGHT = Style(plots.INK, "-", "D"), Style(plots.GREY, "-.", "v")
+
+
+class Curve(NamedTuple):
+    xs: Array
+    ys: Array
+    style: Style
 
 
 def classifiers(
@@ -25,7 +43,7 @@ def classifiers(
 ) -> Figure:
     """A panel for each titled view, over `rows` (X, y), which default to the training rows."""
     X, y = rows or (data.X, data.y)
-    size = WIDE if len(views) < 3 else SMALL
+    size = {1: WIDE, 2: WIDE, 3: MEDIUM}.get(len(views), SMALL)
     panels = [classifier(title, v, data, X, y, filled, size) for title, v in views.items()]
     return keyed(caption, panels, data, scale=plots.SCORES if filled else None)
 
@@ -86,12 +104,12 @@ def rows_alone(data: Dataset, size: tuple[float, float]) -> Panel:
 
 
 def lines(
-    title: str, series: Mapping[str, tuple[Array, Array]], xlabel: str, ylabel: str, log: str = ""
+    title: str, series: Mapping[str, Curve], xlabel: str, ylabel: str, log: str = ""
 ) -> Panel:
-    """One or two named curves (xs, ys). `log` names the logarithmic axes: "x", "y" or "xy"."""
+    """Named curves. `log` names the logarithmic axes: "x", "y" or "xy"."""
 
     def draw(ax: Axes) -> None:
-        for (name, (xs, ys)), (colour, dashes, marker) in zip(series.items(), STYLES, strict=False):
+        for name, (xs, ys, (colour, dashes, marker)) in series.items():
             ax.plot(xs, ys, dashes, color=colour, marker=marker if len(xs) < 20 else "", label=name)
         ax.set(xlabel=xlabel, ylabel=ylabel, **{f"{axis}scale": "log" for axis in log})
         for letter, axis in (("x", ax.xaxis), ("y", ax.yaxis)):

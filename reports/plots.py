@@ -16,6 +16,7 @@ from reports.surface import Surface, sample
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes differ too, for print.
 BLUE, ORANGE, GREEN, PURPLE, INK = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#1c2430"
+GREY = "#66758a"
 SHADES = ("#f7c59b", "#ffffff", "#9ccbea")
 DIVERGING = LinearSegmentedColormap.from_list("classes", SHADES)
 MOST_POINTS = 2000
@@ -101,7 +102,7 @@ def heat_map(
     for (i, j), error in np.ndenumerate(percent):
         colour = "white" if error > (low + high) / 2 else INK
         text = f"{error:.1f}" if len(gammas) <= 10 else f"{error:.0f}"
-        ax.text(j, i, text, ha="center", va="center", fontsize=7, color=colour)
+        ax.text(j, i, text, ha="center", va="center", fontsize=8.5, color=colour)
     if best is not None:
         row, column = list(Cs).index(best[0]), list(gammas).index(best[1])
         corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2 + (column, row)

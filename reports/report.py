@@ -4,24 +4,25 @@ import functools
 import importlib
 import json
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from data import Dataset, load
 from marginkit.assignment.layout import Assignment
-from marginkit.assignment.manifest import DataSet
+from marginkit.assignment.manifest import DataSet, Manifest
 from marginkit.errors import UserError
 from reports.context import Context
 from reports.facade import Gap, TaskFunctions
-from reports.page import Section, render
-from reports.sections import adaboost, committee, comparison, kernel, selection
+from reports.page import Section, draw_panels, render
 
-# Each module has a TITLE, the functions that it NEEDS, run(context) and show(result, context).
+# The functions that each section is about. Its module in sections/ has a TITLE, run(context) and
+# show(result, context), and is imported only when it is used: a homework hands out just its own.
 SECTIONS = {
-    "comparison": comparison,
-    "kernel": kernel,
-    "selection": selection,
-    "adaboost": adaboost,
-    "committee": committee,
+    "comparison": ("train_svm", "adaboost"),
+    "kernel": ("train_svm",),
+    "selection": ("cv_grid",),
+    "adaboost": ("adaboost",),
+    "committee": ("fit_med",),
 }
 
 
@@ -41,11 +42,11 @@ def write_report(
     """Write the report on `functions` into the folder `output`, and return the page's path.
 
     `data` stands in for every data set, with paths from the working folder. `reference` says that
-    the functions are the staff's own, in this process: they are then called from several threads.
+    the functions are the staff's own, and so are quick. They are called from several threads.
     """
     manifest = assignment.manifest
     tasks = {id: task for id, task in manifest.tasks.items() if task.mode != "omitted"}
-    names = _chosen(sections, {task.function for task in tasks.values()})
+    names = _chosen(sections, manifest)
     code = TaskFunctions(functions, manifest.tasks if reference else tasks)
     used: dict[DataSet, Dataset] = {}
 
@@ -60,10 +61,14 @@ def write_report(
         for note in source("").notes:
             announce(note)
     new_context = functools.partial(Context, code, source, seed, data is not None, reference)
-    finished = []
-    for name in names:
-        finished.append(section := _section(name, new_context(), conclusions))
-        announce(f"{name}: {section.status}" + "".join(f"\n  {gap}" for gap in section.gaps))
+    finished: list[Section] = []
+    drawings = []
+    with ThreadPoolExecutor(1) as drawer:  # one section is drawn while the next is computed
+        for name in reversed(names):  # those that wait longest on LIBSVM come last
+            finished.insert(0, section := _section(name, new_context(), conclusions))
+            drawings.append(drawer.submit(draw_panels, section.blocks))
+            announce(f"{name}: {section.status}" + "".join(f"\n  {gap}" for gap in section.gaps))
+    pictures = {key: png for drawing in drawings for key, png in drawing.result().items()}
     if all(section.status == "not run" for section in finished):
         raise UserError("There is nothing to report on this data.")
 
@@ -73,23 +78,30 @@ def write_report(
         **{section.name: section.as_json() for section in finished},
     }
     author = author or ("the reference solution" if reference else "a submission")
-    page = render(manifest.title, finished, list(used.values()), seed, author, data is not None)
+    page = render(
+        manifest.title, finished, pictures, list(used.values()), seed, author, data is not None
+    )
     output.mkdir(parents=True, exist_ok=True)
     (output / "report.json").write_text(json.dumps(numbers, indent=1), encoding="utf-8")
     (output / "report.html").write_text(page, encoding="utf-8", errors="replace")
     return output / "report.html"
 
 
-def _chosen(asked: Sequence[str], functions: set[str]) -> list[str]:
+def _chosen(asked: Sequence[str], manifest: Manifest) -> list[str]:
+    present = {task.function for task in manifest.tasks.values() if task.mode != "omitted"}
+    borrowed = {task.function for task in manifest.borrowed_tasks.values()}
+    usual = [
+        name for name, about in SECTIONS.items() if present >= {*about} and {*about} - borrowed
+    ]
+    offered = usual if manifest.homework else list(SECTIONS)
     wanted = {name.casefold() for name in asked}
-    if unknown := wanted - set(SECTIONS):
-        raise UserError(f"There is no section {min(unknown)}. Choose from {', '.join(SECTIONS)}.")
-    wanted = wanted or {name for name, module in SECTIONS.items() if functions >= {*module.NEEDS}}
-    return [name for name in SECTIONS if name in wanted]
+    if unknown := wanted - set(offered):
+        raise UserError(f"There is no section {min(unknown)}. Choose from {', '.join(offered)}.")
+    return [name for name in offered if name in (wanted or usual)]
 
 
 def _section(name: str, context: Context, conclusions: bool) -> Section:
-    module = SECTIONS[name]
+    module = importlib.import_module(f"reports.sections.{name}")
     section = Section(name, module.TITLE, context.notes, context.gaps)
     if (result := context.attempt(lambda: module.run(context))) is not None:
         section.numbers, section.blocks = result.numbers(), list(module.show(result, context))

@@ -56,8 +56,7 @@ def at_most(rows: int, X: Array, y: Array, rng: Generator) -> tuple[Array, Array
 
 
 def hold_out(X: Array, y: Array, rng: Generator) -> Split:
-    test = stratified(y, TEST_SHARE, rng)
-    return Split(np.delete(X, test, axis=0), np.delete(y, test), X[test], y[test])
+    return without(stratified(y, TEST_SHARE, rng), X, y)
 
 
 def limited(data: Dataset, rng: Generator) -> tuple[Dataset, list[str]]:
@@ -79,3 +78,18 @@ def limited(data: Dataset, rng: Generator) -> tuple[Dataset, list[str]]:
         for what, used, held in sizes
         if used < held
     ]
+
+
+def count_errors(scores: Array, y: Array) -> Array:
+    """The number of wrong rows, along the last axis. A score of exactly 0 means +1."""
+    counts: Array = np.sum((scores >= 0) != (y > 0), axis=-1)
+    return counts
+
+
+def without(fold: Array, X: Array, y: Array) -> Split:
+    """The split that tests on the rows of one fold."""
+    return Split(np.delete(X, fold, axis=0), np.delete(y, fold), X[fold], y[fold])
+
+
+def can_hold_out(y: Array) -> bool:
+    return bool(min((y > 0).sum(), (y < 0).sum()) >= LEAST_PER_CLASS)

@@ -18,6 +18,7 @@ SHOWN_ROUNDS = (10, 50, 100, 400)
 Q = 10
 QS = (1, 2, 5, 10, 20, 50)
 RUNS = 200
+REPEATS = 10  # of 10-fold cross-validation, for the held-out error of these methods
 
 
 def fixed_folds(y: Array, k: int = 10, seed: int = 0) -> list[Array]:

@@ -8,12 +8,12 @@ import numpy as np
 
 from data import Dataset, mixture
 from records import Array, Ensemble
-from reports.context import Context, seconds
+from reports.context import Context
 from reports.settings import SHOWN_ROUNDS
 from reports.surface import Surface, View, sample, view
 
 SEARCH_SIZES = (50, 100, 200, 400, 800, 1600, 3200)
-LONGEST_SEARCH_SECONDS = 0.3
+LONGEST_SEARCH_SECONDS = 0.05
 
 
 class Curves(NamedTuple):
@@ -31,6 +31,7 @@ class Posteriors(NamedTuple):
 @dataclass(frozen=True)
 class Boosting:
     data: Dataset
+    ensemble: Ensemble
     views: dict[int, View]  # by round
     curves: Curves | None
     posteriors: Posteriors | None
@@ -49,30 +50,28 @@ def run(context: Context) -> Boosting:
         data.X, data.y, context.affordable_rounds(data.X, data.y, 1)
     )
 
-    def after(rounds: int, X: Array) -> Array:
-        shorter = Ensemble(ensemble.stumps[:rounds], ensemble.alphas[:rounds])
-        scores: Array = context.functions.staged_scores(shorter, X)[-1]
-        return scores
-
     shown = sorted({min(rounds, len(ensemble.stumps)) for rounds in SHOWN_ROUNDS})
-    views = {rounds: view(partial(after, rounds), data.X) for rounds in shown}
+    views = {
+        rounds: view(partial(context.functions.scores_after, rounds, ensemble), data.X)
+        for rounds in shown
+    }
     curves = context.attempt(lambda: _curves(context, data, ensemble))
     is_mixture = mixture.is_training_set(data.X)
     posteriors = (
         context.attempt(lambda: _posteriors(context, data, ensemble, views)) if is_mixture else None
     )
-    return Boosting(data, views, curves, posteriors)
+    return Boosting(data, ensemble, views, curves, posteriors)
 
 
 def time_searches(context: Context) -> dict[str, dict[int, float]]:
-    """Seconds for one search, by kind and number of rows. These alone vary from run to run."""
+    """CPU seconds for one search, by kind and number of rows. These alone vary from run to run."""
 
     def timings(search: str) -> dict[int, float]:
         found = {}
         for n in SEARCH_SIZES:
             rows = context.rng(n).random((n, 2)), np.resize([1, -1], n), np.full(n, 1 / n)
-            work = partial(context.functions.best_stump, search, *rows)
-            found[n] = min(seconds(work), seconds(work))
+            name = f"best_stump_{search}"
+            found[n] = min(context.functions.seconds(name, *rows) for _ in range(2))
             if found[n] > LONGEST_SEARCH_SECONDS:
                 break
         return found

@@ -9,11 +9,14 @@ import numpy as np
 
 from data import Dataset
 from records import Array
-from reports.context import Context, seconds
-from reports.settings import QS, RUNS, Q
+from reports.context import Context
+from reports.sampling import can_hold_out, without
+from reports.settings import QS, REPEATS, RUNS, Q, fixed_folds
 from reports.surface import Surface, sample
 
-RUNS_PER_Q, FEWER_RUNS_PER_Q, SHOWN_RUNS = 100, 20, 4
+METHODS = ("med", "boosted_med", "selected", "boosted_selected")
+SHOWN_RUNS = 4
+RUNS_PER_Q = {"reference": 100, "submission": 40, "slow submission": 20}
 SLOW_RUN_SECONDS = 0.02
 Predict = Callable[[Array], Array]
 
@@ -26,6 +29,7 @@ class Committees:
     med_surface: Surface | None
     run_surfaces: list[Surface]  # of the first runs of boosted_selected
     errors: dict[str, Array]  # each run's training error, by method
+    held_out: dict[str, Array]  # each repeat's 10-fold error, by method; empty for a tiny file
     errors_by_q: dict[str, Array]  # a row of runs for each of QS, by method
 
     def numbers(self) -> dict[str, Any]:
@@ -37,6 +41,7 @@ class Committees:
             "means": self.means.tolist(),
             "mean_error": {method: errors.mean() for method, errors in self.errors.items()},
             "sd_error": {method: errors.std() for method, errors in self.errors.items()},
+            "held_out_error": {method: errors.mean() for method, errors in self.held_out.items()},
             "qs": QS,
             "mean_error_by_q": by_q,
         }
@@ -48,21 +53,20 @@ def run(context: Context) -> Committees:
     means = context.functions.fit_med(X, y)
     wrong = context.functions.med_predict(means, X) != y
 
-    def run_errors(method: str, q: int = Q, runs: int = RUNS) -> Array:
-        return np.array(
-            [np.mean(_fit(context, data, method, q, run)(X) != y) for run in range(runs)]
-        )
-
-    errors, errors_by_q, run_surfaces = {"med": np.array([wrong.mean()])}, {}, []
-    for method in ("boosted_med", "selected", "boosted_selected"):
-        if (found := context.attempt(partial(run_errors, method))) is not None:
+    errors, held_out, errors_by_q, run_surfaces = {}, {}, {}, []
+    for method in METHODS:
+        if (found := context.attempt(partial(_training_errors, context, data, method))) is not None:
             errors[method] = found
-    runs_per_q = _affordable_runs(context, data) if "selected" in errors else 0
+            if can_hold_out(y):
+                held_out[method] = _held_out_errors(context, data, method)
+    count = _affordable_runs(context, data) if "selected" in errors else 0
     for method in ("selected", "boosted_selected"):
         if method in errors:
-            errors_by_q[method] = np.array([run_errors(method, q, runs_per_q) for q in QS])
+            errors_by_q[method] = np.array(
+                [_training_errors(context, data, method, q, count) for q in QS]
+            )
     if is_plane and "boosted_selected" in errors:
-        runs = [_fit(context, data, "boosted_selected", Q, run) for run in range(SHOWN_RUNS)]
+        runs = [_fit(context, X, y, "boosted_selected", Q, run) for run in range(SHOWN_RUNS)]
         run_surfaces = [sample(predict, X, steps=200) for predict in runs]
     return Committees(
         data=data,
@@ -73,27 +77,53 @@ def run(context: Context) -> Committees:
         else None,
         run_surfaces=run_surfaces,
         errors=errors,
+        held_out=held_out,
         errors_by_q=errors_by_q,
     )
 
 
+def _training_errors(
+    context: Context, data: Dataset, method: str, q: int = Q, runs: int = RUNS
+) -> Array:
+    def error(run: int) -> float:
+        return float(np.mean(_fit(context, data.X, data.y, method, q, run)(data.X) != data.y))
+
+    return np.array(context.map(error, range(1 if method == "med" else runs)))
+
+
+def _held_out_errors(context: Context, data: Dataset, method: str) -> Array:
+    """Every method meets the same folds, which are dealt afresh for each repeat."""
+
+    def error(repeat: int) -> float:
+        wrong = 0
+        for number, fold in enumerate(fixed_folds(data.y, seed=context.seed * REPEATS + repeat)):
+            X, y, X_test, y_test = without(fold, data.X, data.y)
+            predict = _fit(context, X, y, method, Q, RUNS + 10 * repeat + number)
+            wrong += int(np.sum(predict(X_test) != y_test))
+        return wrong / len(data.y)
+
+    return np.array(context.map(error, range(REPEATS)))
+
+
 def _affordable_runs(context: Context, data: Dataset) -> int:
-    """Fewer runs for a submission that loops over the rows in Python, which would take minutes."""
-    longest = partial(_fit, context, data, "selected", QS[-1], 0)
-    is_slow = not context.reference and min(seconds(longest) for _ in range(3)) > SLOW_RUN_SECONDS
-    return FEWER_RUNS_PER_Q if is_slow else RUNS_PER_Q
+    """Fewer runs for a submission, and fewer still if it loops over the rows in Python."""
+    if context.reference:
+        return RUNS_PER_Q["reference"]
+    arguments = data.X, data.y, QS[-1], context.rng()
+    seconds = min(context.functions.seconds("fit_selected_linear", *arguments) for _ in range(3))
+    return RUNS_PER_Q["slow submission" if seconds > SLOW_RUN_SECONDS else "submission"]
 
 
-def _fit(context: Context, data: Dataset, method: str, q: int, run: int) -> Predict:
+def _fit(context: Context, X: Array, y: Array, method: str, q: int, run: int) -> Predict:
     # Two streams, because a generator that is lent to the sandbox cannot be used here meanwhile.
     subsets, pairs = context.rng(run, 1), context.rng(run, 2)
-    code = context.functions
+    functions = context.functions
 
     def fit(X: Array, y: Array) -> Array:
-        if method == "boosted_med":
-            return code.fit_med(X, y)
-        return code.fit_selected_linear(X, y, q, pairs)
+        if method in ("med", "boosted_med"):
+            return functions.fit_med(X, y)
+        return functions.fit_selected_linear(X, y, q, pairs)
 
-    if method == "selected":
-        return partial(code.med_predict, fit(data.X, data.y))
-    return partial(code.committee_predict, code.boost_three(data.X, data.y, fit, subsets))
+    if method in ("med", "selected"):
+        return partial(functions.med_predict, fit(X, y))
+    return partial(functions.committee_predict, functions.boost_three(X, y, fit, subsets))

@@ -1,5 +1,6 @@
-"""The SVM against AdaBoost, on splits that both share."""
+"""The SVM against AdaBoost, each tuned on the same folds of the same splits."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -7,22 +8,45 @@ import numpy as np
 from scipy.special import stdtrit
 
 from data import Dataset, mixture
-from records import Array, Errors
+from records import Array
 from reports.context import Context
+from reports.facade import Grid
 from reports.sampling import (
     LEAST_PER_CLASS,
     TEST_SHARE,
     Scaling,
     Split,
     at_most,
+    count_errors,
     hold_out,
     stratified,
+    without,
 )
 from reports.settings import fixed_folds
 from reports.surface import View, view
 
 SPLITS, FOLDS, TUNING_ROWS = 10, 5, 500
 CS = (1.0, 10.0, 100.0)
+TEST_DRAWS = 10  # of the mixture, for each split: on one draw, luck moves a rate by 1.7 points
+
+
+class Settings(NamedTuple):
+    """What cross-validation chose."""
+
+    C: float
+    gamma: float
+    tuned_rounds: int
+
+
+class Rates(NamedTuple):
+    """The errors on one split. Plain `adaboost` has run for all the rounds."""
+
+    svm_train: float
+    svm_test: float
+    adaboost_tuned_train: float
+    adaboost_tuned_test: float
+    adaboost_train: float
+    adaboost_test: float
 
 
 class Interval(NamedTuple):
@@ -37,9 +61,10 @@ class Comparison:
     first: Split
     fresh_draws: bool
     rounds: int
-    chosen: list[tuple[float, float]]  # (C, gamma) for each split
-    errors: Array | None  # a row for each split, and a column for each field of Errors
-    views: tuple[View, View] | None  # of the SVM and of AdaBoost, on the first split
+    chosen: list[Settings]  # for each split
+    rates: list[Rates]  # for each split; empty without the function `compare`
+    shown: tuple[Array, Array]  # the first split's test rows that the pictures show
+    views: tuple[View, View, View] | None  # of the classifiers of Rates, on the first split
     bayes_error: float | None
 
     @property
@@ -47,20 +72,37 @@ class Comparison:
         """The test error of always naming the larger class of the training rows."""
         return float(np.mean(self.first.y_test != (1 if self.first.y.sum() >= 0 else -1)))
 
-    def difference(self, errors: Array) -> Interval:
-        """AdaBoost's test error less the SVM's."""
+    @property
+    def mean(self) -> Rates:
+        return Rates(*np.mean(self.rates, axis=0))
+
+    @property
+    def sd(self) -> Rates:
+        return Rates(*np.std(self.rates, axis=0, ddof=1))
+
+    @property
+    def median_rounds(self) -> float:
+        return float(np.median([settings.tuned_rounds for settings in self.chosen]))
+
+    def differences(self, rate: str, less: str = "svm_test") -> Array:
+        """One field of Rates less another, on each split."""
+        return np.array([getattr(rates, rate) - getattr(rates, less) for rates in self.rates])
+
+    def interval(self, rate: str, less: str = "svm_test") -> Interval:
         overlap = 0 if self.fresh_draws else TEST_SHARE / (1 - TEST_SHARE)
-        return paired_interval(errors[:, 3] - errors[:, 1], overlap)
+        return paired_interval(self.differences(rate, less), overlap)
 
     def numbers(self) -> dict[str, Any]:
         numbers: dict[str, Any] = {"rounds": self.rounds, "bayes_error": self.bayes_error}
-        if self.errors is not None:
-            numbers |= Errors(*self.errors.mean(axis=0))._asdict()
-            numbers["sd"] = Errors(*self.errors.std(axis=0, ddof=1))._asdict()
-            numbers["difference"] = self.difference(self.errors)._asdict()
+        if self.rates:
+            numbers |= self.mean._asdict()
+            numbers["n_test"] = len(self.first.y_test)
+            numbers["sd"] = self.sd._asdict()
+            numbers["tuned_difference"] = self.interval("adaboost_tuned_test")._asdict()
+            numbers["difference"] = self.interval("adaboost_test")._asdict()
             numbers["splits"] = [
-                {"C": C, "gamma": gamma, **Errors(*row)._asdict()}
-                for (C, gamma), row in zip(self.chosen, self.errors, strict=True)
+                settings._asdict() | rates._asdict()
+                for settings, rates in zip(self.chosen, self.rates, strict=True)
             ]
         return numbers
 
@@ -71,34 +113,69 @@ def run(context: Context) -> Comparison:
     fresh_draws = is_mixture and not context.users_file
     splits = [draw_split(context, data, index, fresh_draws) for index in range(SPLITS)]
     scaled = [Scaling.to_unit_range(split.X).apply_to(split) for split in splits]
-    rounds = context.affordable_rounds(splits[0].X, splits[0].y, ensembles=SPLITS + 1)
-    gammas = gamma_grid(data.X.shape[1])
-    if len(splits[0].y) > TUNING_ROWS:
-        context.notes.append(
-            f"Each split tunes its SVM on a subsample of {TUNING_ROWS} training rows."
-        )
+    first = splits[0]
+    rounds = context.affordable_rounds(first.X, first.y, ensembles=SPLITS * (FOLDS + 1))
+    if len(first.y) > TUNING_ROWS:
+        context.notes.append(f"Each split is tuned on a subsample of {TUNING_ROWS} training rows.")
 
-    def tune(index: int) -> tuple[float, float]:
+    @functools.cache
+    def settings_of(index: int) -> Settings:
         X, y = at_most(TUNING_ROWS, scaled[index].X, scaled[index].y, context.rng(index, 2))
-        errors = context.functions.cv_grid(X, y, fixed_folds(y, FOLDS, context.seed), CS, gammas)
-        return context.functions.best_parameters(errors, CS, gammas)
+        return tune(context, X, y, rounds)
 
-    def trial(index: int) -> tuple[tuple[float, float], Errors]:
-        C, gamma = tune(index)
-        return (C, gamma), context.functions.compare(scaled[index], C, gamma, rounds)
+    def trial(index: int) -> Rates:
+        return measure(context, scaled[index], settings_of(index), rounds)
 
-    trials = context.attempt(lambda: context.map(trial, range(SPLITS)))
-    chosen = [pair for pair, _ in trials] if trials else [tune(0)]
+    rates = context.attempt(lambda: context.map(trial, range(SPLITS))) or []
+    chosen = [settings_of(index) for index in range(len(rates) or 1)]
+    count = len(first.y_test) // (TEST_DRAWS if fresh_draws else 1)
+    shown = first.X_test[:count], first.y_test[:count]
     return Comparison(
         data=data,
-        first=splits[0],
+        first=first,
         fresh_draws=fresh_draws,
         rounds=rounds,
         chosen=chosen,
-        errors=np.array([errors for _, errors in trials]) if trials else None,
-        views=context.attempt(lambda: _views(context, splits[0], *chosen[0], rounds)),
+        rates=rates,
+        shown=shown,
+        views=context.attempt(lambda: _views(context, first, shown[0], chosen[0], rounds)),
         bayes_error=mixture.bayes_error() if is_mixture else None,
     )
+
+
+def tune(context: Context, X: Array, y: Array, rounds: int) -> Settings:
+    """Choose the settings of both classifiers on the same folds."""
+    folds = fixed_folds(y, FOLDS, context.seed)
+    return Settings(*_tune_svm(context, X, y, folds), tune_rounds(context, X, y, folds, rounds))
+
+
+def _tune_svm(context: Context, X: Array, y: Array, folds: list[Array]) -> tuple[float, float]:
+    """Gamma at the middle C, and then C at that gamma: under half the work of the whole grid."""
+
+    def best(Cs: Grid, gammas: Grid) -> tuple[float, float]:
+        errors = context.functions.cv_grid(X, y, folds, Cs, gammas)
+        return context.functions.best_parameters(errors, Cs, gammas)
+
+    _, gamma = best([CS[1]], gamma_grid(X.shape[1]))
+    return best(CS, [gamma])
+
+
+def tune_rounds(context: Context, X: Array, y: Array, folds: list[Array], rounds: int) -> int:
+    """The fewest rounds, up to `rounds`, that give AdaBoost its least held-out error."""
+    wrong = np.zeros(rounds, dtype=int)
+    for fold in folds:
+        split = without(fold, X, y)
+        ensemble = context.functions.adaboost(split.X, split.y, rounds)
+        counts = count_errors(context.functions.staged_scores(ensemble, split.X_test), split.y_test)
+        wrong += np.pad(counts, (0, rounds - len(counts)), "edge")  # it may have stopped early
+    return int(wrong.argmin()) + 1
+
+
+def measure(context: Context, split: Split, settings: Settings, rounds: int) -> Rates:
+    C, gamma, tuned_rounds = settings
+    tuned = context.functions.compare(split, C, gamma, tuned_rounds)
+    full = context.functions.compare(split, C, gamma, rounds)
+    return Rates(*tuned, full.adaboost_train, full.adaboost_test)
 
 
 def gamma_grid(features: int) -> list[float]:
@@ -109,8 +186,8 @@ def gamma_grid(features: int) -> list[float]:
 def draw_split(context: Context, data: Dataset, index: int, fresh: bool) -> Split:
     rng = context.rng(index, 1)
     if fresh:
-        first, second = (mixture.draw(int(seed)) for seed in rng.integers(2**32, size=2))
-        return Split(*first, *second)
+        training, *tests = (mixture.draw(int(s)) for s in rng.integers(2**32, size=1 + TEST_DRAWS))
+        return Split(*training, np.vstack([X for X, _ in tests]), np.hstack([y for _, y in tests]))
     split = hold_out(data.X, data.y, rng)
     if data.X_test is None or data.y_test is None:
         return split
@@ -131,12 +208,13 @@ def paired_interval(differences: Array, overlap: float) -> Interval:
 
 
 def _views(
-    context: Context, split: Split, C: float, gamma: float, rounds: int
-) -> tuple[View, View]:
-    scaled = Scaling.to_unit_range(split.X).apply
-    model = context.functions.train_svm(scaled(split.X), split.y, C, gamma)
-    ensemble = context.functions.adaboost(scaled(split.X), split.y, rounds)
+    context: Context, split: Split, shown: Array, settings: Settings, rounds: int
+) -> tuple[View, View, View]:
+    functions, scaled = context.functions, Scaling.to_unit_range(split.X).apply
+    model = functions.train_svm(scaled(split.X), split.y, settings.C, settings.gamma)
+    ensemble = functions.adaboost(scaled(split.X), split.y, rounds)
     return (
-        view(lambda X: context.functions.svm_scores(model, scaled(X)), split.X_test),
-        view(lambda X: context.functions.staged_scores(ensemble, scaled(X))[-1], split.X_test),
+        view(lambda X: functions.svm_scores(model, scaled(X)), shown),
+        view(lambda X: functions.scores_after(settings.tuned_rounds, ensemble, scaled(X)), shown),
+        view(lambda X: functions.scores_after(rounds, ensemble, scaled(X)), shown),
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from data import Dataset
 from reports.context import Context
-from reports.sampling import LEAST_PER_CLASS
+from reports.sampling import can_hold_out, count_errors, without
 from reports.settings import SWEEP_GAMMAS, fixed_folds
 from reports.surface import View, view
 
@@ -44,13 +44,8 @@ def run(context: Context) -> Kernel:
     def count_correct() -> list[int]:
         return [round(accuracy * len(y)) for accuracy in code.gamma_sweep(X, y, SWEEP_GAMMAS)]
 
-    def hold_out() -> list[float]:
-        return context.map(
-            lambda gamma: code.cv_error(X, y, fixed_folds(y), 1.0, gamma), SWEEP_GAMMAS
-        )
-
     views, counts = zip(*context.map(lambda gamma: fitted(data, gamma), SWEEP_GAMMAS), strict=True)
-    can_hold_out = min((y > 0).sum(), (y < 0).sum()) >= LEAST_PER_CLASS
+    is_held_out = can_hold_out(y) and len(y) <= MOST_ROWS_HELD_OUT
     return Kernel(
         showcase=showcase,
         showcase_view=fitted(showcase, SHOWCASE_GAMMA)[0],
@@ -58,7 +53,19 @@ def run(context: Context) -> Kernel:
         views=list(views),
         support_vectors=list(counts),
         correct=context.attempt(count_correct),
-        held_out_errors=(
-            context.attempt(hold_out) if can_hold_out and len(y) <= MOST_ROWS_HELD_OUT else None
-        ),
+        held_out_errors=held_out_errors(context, data) if is_held_out else None,
     )
+
+
+def held_out_errors(context: Context, data: Dataset) -> list[float]:
+    """The 10-fold error at each gamma. It needs part 1 alone, which may be set without part 2."""
+
+    def error(gamma: float) -> float:
+        wrong = 0
+        for fold in fixed_folds(data.y):
+            X, y, X_test, y_test = without(fold, data.X, data.y)
+            model = context.functions.train_svm(X, y, 1.0, gamma)
+            wrong += int(count_errors(context.functions.svm_scores(model, X_test), y_test))
+        return wrong / len(data.y)
+
+    return context.map(error, SWEEP_GAMMAS)

@@ -8,15 +8,15 @@ from matplotlib.axes import Axes
 
 from data import Dataset
 from reports import panels, plots
-from reports.blocks import Block, Figure, Panel, Table
+from reports.blocks import Block, Figure, Panel, Slider, Table
 from reports.context import Context
 from reports.experiments.adaboost import Boosting, Curves, Posteriors, run, time_searches
-from reports.surface import Surface
+from reports.panels import DARK, LIGHT, TEST, TRAINING, Curve
+from reports.surface import Surface, plane
 
-__all__ = ["NEEDS", "TITLE", "run", "show"]
+__all__ = ["TITLE", "run", "show"]
 
 TITLE = "AdaBoost, round by round"
-NEEDS = ("adaboost",)
 
 
 def show(result: Boosting, context: Context) -> Iterator[Block]:
@@ -26,6 +26,8 @@ def show(result: Boosting, context: Context) -> Iterator[Block]:
     yield panels.classifiers("The strong learner's score f.", views, result.data)
     if result.posteriors:
         yield _posteriors(result.posteriors, result.data)
+    if result.data.X.shape[1] == 2:
+        yield _slider(result)
     if charts := [*_distance(result.posteriors), *_searches(time_searches(context))]:
         yield Figure(" ".join(caption for caption, _ in charts), [panel for _, panel in charts])
     if result.curves:
@@ -38,10 +40,13 @@ def _after(rounds: int) -> str:
 
 def _curves(curves: Curves, data: Dataset) -> Figure:
     rounds = np.arange(len(curves.loss)) + 1
-    counts = {"exponential loss": (rounds, curves.loss), "training errors": (rounds, curves.errors)}
-    rates = {"training": (rounds, 100 * curves.errors / len(data.y))}
+    counts = {
+        "exponential loss": Curve(rounds, curves.loss, DARK),
+        "training errors": Curve(rounds, curves.errors, TRAINING),
+    }
+    rates = {"training": Curve(rounds, 100 * curves.errors / len(data.y), TRAINING)}
     if curves.test_errors is not None and data.y_test is not None:
-        rates["test"] = rounds, 100 * curves.test_errors / len(data.y_test)
+        rates["test"] = Curve(rounds, 100 * curves.test_errors / len(data.y_test), TEST)
     return Figure(
         f"AdaBoost with decision stumps on the {len(data.y):,} rows of {data.name}.",
         [
@@ -61,7 +66,7 @@ def _posteriors(posteriors: Posteriors, data: Dataset) -> Figure:
     return Figure(
         "The mixture's exact posterior, and AdaBoost's estimates of it.",
         [
-            Panel(title, f"{title}: a map of P(y = +1).", partial(draw, surface), (2.6, 2.5))
+            Panel(title, f"{title}: a map of P(y = +1).", partial(draw, surface), panels.SMALL)
             for title, surface in {"True posterior": posteriors.true, **estimates}.items()
         ],
         ["boundary"],
@@ -69,9 +74,31 @@ def _posteriors(posteriors: Posteriors, data: Dataset) -> Figure:
     )
 
 
+def _slider(result: Boosting) -> Slider:
+    data, (stumps, alphas) = result.data, result.ensemble
+    low, high = plane(data.X)
+    # JSON has no infinity, and any threshold beyond the picture gives the same stump.
+    cuts = [(j % 2, float(np.clip(t, low[j], high[j])), polarity) for j, t, polarity in stumps]
+    return Slider(
+        "Step through the rounds. The browser redraws these from the stumps and alphas that "
+        "AdaBoost returned. The weights are those for which the round's stump, the straight line, "
+        "was chosen: a row's area is its weight, and the outlined rows are the stump's mistakes.",
+        {
+            "X": data.X.tolist(),
+            "y": data.y.tolist(),
+            "features": [name[:24] for name in data.features],
+            "low": low.tolist(),
+            "high": high.tolist(),
+            "stumps": cuts,
+            "alphas": alphas.tolist(),
+        },
+    )
+
+
 def _distance(posteriors: Posteriors | None) -> Iterator[tuple[str, Panel]]:
     if posteriors:
-        series = {"AdaBoost": (np.arange(len(posteriors.distance)) + 1, posteriors.distance)}
+        rounds = np.arange(len(posteriors.distance)) + 1
+        series = {"on the test rows": Curve(rounds, posteriors.distance, TEST)}
         yield (
             "The distance is the root mean square difference (RMSE) over the test rows.",
             panels.lines("Distance from the true posterior", series, "round", "RMSE"),
@@ -79,8 +106,11 @@ def _distance(posteriors: Posteriors | None) -> Iterator[tuple[str, Panel]]:
 
 
 def _searches(timings: dict[str, dict[int, float]]) -> Iterator[tuple[str, Panel]]:
+    styles = {"naive": LIGHT, "fast": DARK}
     series = {
-        f"{search} search": (np.array(list(found)), 1000 * np.array(list(found.values())))
+        f"{search} search": Curve(
+            np.array(list(found)), 1000 * np.array(list(found.values())), styles[search]
+        )
         for search, found in timings.items()
     }
     if series:

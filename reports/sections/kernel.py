@@ -8,14 +8,13 @@ from reports.context import Context
 from reports.experiments.kernel import SHOWCASE_GAMMA, Kernel, run
 from reports.settings import SWEEP_GAMMAS
 
-__all__ = ["NEEDS", "TITLE", "run", "show"]
+__all__ = ["TITLE", "run", "show"]
 
 TITLE = "The RBF kernel"
-NEEDS = ("train_svm",)
 
 
 def show(result: Kernel, context: Context) -> Iterator[Block]:
-    data, size = result.showcase, (3.6, 3.1)
+    data, size = result.showcase, panels.MEDIUM
     pictures = [panels.rows_alone(data, size)]
     titles = {"The boundary": False, "The decision value": True}
     for title in titles if data.X.shape[1] == 2 else ["The decision value"]:

@@ -9,10 +9,9 @@ from reports.blocks import Block, Figure, Headline, Panel, Table, percent
 from reports.context import Context
 from reports.experiments.selection import Search, Selection, Tested, run
 
-__all__ = ["NEEDS", "TITLE", "run", "show"]
+__all__ = ["TITLE", "run", "show"]
 
 TITLE = "Choosing C and gamma"
-NEEDS = ("cv_grid",)
 
 
 def show(result: Selection, context: Context) -> Iterator[Block]:
@@ -36,7 +35,7 @@ def _heat_map(search: Search, searches: list[Search]) -> Panel:
         )
 
     alt = f"Heat map of error over {len(search.Cs)} values of C and {len(search.gammas)} of gamma."
-    return Panel(f"{search.folds} folds of {search.rows:,} rows", alt, draw, (5.6, 4.2))
+    return Panel(f"{search.folds} folds of {search.rows:,} rows", alt, draw, (5.8, 4.2), True)
 
 
 def _tested(result: Selection, C: float, gamma: float, tested: Tested) -> Iterator[Block]:

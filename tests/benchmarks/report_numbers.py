@@ -28,7 +28,10 @@ surface = ASSIGNMENT.import_module("reports.surface")
 
 
 def ours(context):
-    return {name: section.run(context).numbers() for name, section in report.SECTIONS.items()}
+    modules = {
+        name: ASSIGNMENT.import_module(f"reports.sections.{name}") for name in report.SECTIONS
+    }
+    return {name: module.run(context).numbers() for name, module in modules.items()}
 
 
 def peer(context):
@@ -58,8 +61,14 @@ def peer_comparison(context):
         )
         scaler = MinMaxScaler().fit(X)
         X, X_test = scaler.transform(X), scaler.transform(X_test)
-        svm = search(X, y, comparison.CS, comparison.gamma_grid(2), comparison.FOLDS)
-        models = svm, AdaBoostClassifier(n_estimators=settings.ROUNDS).fit(X, y)
+        svm = search(X, y, comparison.CS[1:2], comparison.gamma_grid(2), comparison.FOLDS)
+        svm = search(X, y, comparison.CS, [svm.best_params_["gamma"]], comparison.FOLDS)
+        wrong = 0
+        for kept, fold in splitter(y, comparison.FOLDS):
+            model = AdaBoostClassifier(n_estimators=settings.ROUNDS).fit(X[kept], y[kept])
+            wrong += (np.array(list(model.staged_predict(X[fold]))) != y[fold]).sum(axis=1)
+        rounds = int(np.argmin(wrong)) + 1, settings.ROUNDS
+        models = svm, *(AdaBoostClassifier(n_estimators=n).fit(X, y) for n in rounds)
         errors.append([1 - m.score(*rows) for m in models for rows in ((X, y), (X_test, y_test))])
         if index == 0:
             for model in models:
@@ -120,7 +129,7 @@ def peer_committee(rows):
 
         return fit
 
-    def boosted(fit):
+    def boosted(fit, X=X, y=y):
         def member(subset):
             return fit(X[subset], y[subset]) if len(set(y[subset])) == 2 else first
 
@@ -136,9 +145,14 @@ def peer_committee(rows):
         return np.mean([make()(X) != y for _ in range(runs)])
 
     mean_error(lambda: boosted(med), settings.RUNS)
-    for q, runs in [(settings.Q, settings.RUNS), *((q, committee.RUNS_PER_Q) for q in settings.QS)]:
+    runs_per_q = committee.RUNS_PER_Q["reference"]
+    for q, runs in [(settings.Q, settings.RUNS), *((q, runs_per_q) for q in settings.QS)]:
         mean_error(lambda q=q: selected(q)(X, y), runs)
         mean_error(lambda q=q: boosted(selected(q)), runs)
+    for kept, fold in splitter(y) * settings.REPEATS:
+        for fit in (med, selected(settings.Q)):
+            for predict in (fit(X[kept], y[kept]), boosted(fit, X[kept], y[kept])):
+                np.mean(predict(X[fold]) != y[fold])
     for predict in [med(X, y), *(boosted(selected(settings.Q)) for _ in range(4))]:
         surface.sample(predict, X, 200)
     return {"med_errors": int((med(X, y)(X) != y).sum())}

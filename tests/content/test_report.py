@@ -16,6 +16,7 @@ from reports import write_report
 from reports.context import Context
 from reports.experiments import comparison
 from reports.facade import TaskFunctions
+from reports.page import DPI, STYLE
 from support import ROOT, real_data
 
 ASSIGNMENT = open_assignment(ROOT)
@@ -53,7 +54,10 @@ def test_the_shipped_data_shows_what_the_questions_ask_about(default):
     names = ("svm_train", "svm_test", "adaboost_train", "adaboost_test")
     rates = [report["comparison"][name] for name in names]
     assert rates == pytest.approx([0.16, 0.18, 0.12, 0.21], abs=0.02)
-    assert report["comparison"]["difference"]["low"] > 0
+    fair, unfair = (report["comparison"][name] for name in ("tuned_difference", "difference"))
+    assert 0 < fair["low"] < fair["mean"] < unfair["mean"]
+    assert rates[2] < report["comparison"]["adaboost_tuned_train"]
+    assert rates[1] < report["comparison"]["adaboost_tuned_test"] < rates[3]
 
     kernel = report["kernel"]
     assert kernel["correct"] == sorted(kernel["correct"]) and kernel["correct"][-1] == kernel["n"]
@@ -70,6 +74,8 @@ def test_the_shipped_data_shows_what_the_questions_ask_about(default):
     error = report["committee"]["mean_error"]
     assert abs(error["med"] - error["boosted_med"]) < 0.02
     assert error["boosted_selected"] + 0.04 < min(error["selected"], error["boosted_med"])
+    held_out = report["committee"]["held_out_error"]
+    assert all(0 < held_out[method] - error[method] < 0.03 for method in error)
 
 
 @pytest.mark.parametrize("width", [1280, 375])
@@ -84,6 +90,28 @@ def test_the_page_is_whole_offline_and_fits_the_screen(default, browser, width):
     assert page.locator("section:has(img):has(table):has(.conclusions)").count() == 5
     verdict = page.locator(".verdict").first
     assert "SVM generalises better" in verdict.inner_text() and verdict.bounding_box()["y"] < 300
+    page.close()
+
+
+def test_the_slider_agrees_with_the_report_and_the_page_prints_legibly(default, browser):
+    output, report = default
+    page = browser.new_page(viewport={"width": 680, "height": 900})  # A4, less its margins
+    page.goto((output / "report.html").as_uri())
+    pictures = "[...document.querySelectorAll('canvas')].map(canvas => canvas.toDataURL())"
+    first = page.evaluate(pictures)
+    page.get_by_role("slider").fill("49")
+    page.get_by_label("Next round").click()
+    loss, errors = report["adaboost"]["loss"], report["adaboost"]["errors"]
+    error = (1 - np.sqrt(1 - (loss[49] / loss[48]) ** 2)) / 2  # as each round scales the loss
+    told = page.locator("output").inner_text()
+    assert re.match(rf"Round 50 of 400: .* is {error:.3f}, .* gets {errors[49]} training", told)
+    assert not set(first) & set(page.evaluate(pictures))
+
+    page.emulate_media(media="print")
+    assert page.locator("canvas").first.is_visible() and not page.get_by_role("slider").is_visible()
+    shrinkage = page.evaluate("[...document.images].map(i => i.width / i.naturalWidth)")
+    assert min(shrinkage) * DPI / 96 * STYLE["font.size"] > 7
+    assert page.evaluate("document.documentElement.scrollWidth") <= 680
     page.close()
 
 
@@ -133,7 +161,7 @@ def test_without_the_bonus_task_the_comparison_keeps_its_pictures(tmp_path):
     write_report(ASSIGNMENT, functions, tmp_path, sections=["comparison"], conclusions=False)
     section = json.loads((tmp_path / "report.json").read_text("utf-8"))["comparison"]
     assert section["status"] == "partly done" and "svm_test" not in section
-    assert page_text(tmp_path).count("<img") == 2
+    assert page_text(tmp_path).count("<img") == 3
 
 
 def test_a_part_that_the_course_omits_is_left_out(tmp_path):
@@ -157,9 +185,9 @@ def test_no_test_row_reaches_scaling_or_tuning(tmp_path):
         test = write_table(tmp_path / "test.csv", X_test, y_test)
         options = ["--data", training, "--test-data", test, "--section", "selection"]
         reports.append(run(tmp_path, *options, "--section", "comparison"))
+    chosen = ("C", "gamma", "tuned_rounds", "svm_train", "adaboost_tuned_train")
     trained = [
-        [(s["C"], s["gamma"], s["svm_train"]) for s in report["comparison"]["splits"]]
-        for report in reports
+        [[s[key] for key in chosen] for s in report["comparison"]["splits"]] for report in reports
     ]
     assert trained[0] == trained[1]
     assert reports[0]["selection"]["searches"] == reports[1]["selection"]["searches"]

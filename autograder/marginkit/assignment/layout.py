@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, Literal
 
-from marginkit.assignment import own_modules
+from marginkit.assignment import homeworks, own_modules
 from marginkit.assignment.manifest import Manifest, read_manifest
 from marginkit.errors import UserError
 
@@ -24,6 +24,11 @@ class Assignment:
     root: Path
     manifest: Manifest
     is_handout: bool = False
+
+    @property
+    def homework(self) -> str | None:
+        """The name of the homework that the manifest is cut down to, if it is."""
+        return self.manifest.homework
 
     @property
     def solutions(self) -> Path:
@@ -93,7 +98,7 @@ def open_handout(folder: Path) -> Assignment:
     return Assignment(folder, read_manifest(folder / HANDOUT_MANIFEST), is_handout=True)
 
 
-def open_assignment(folder: Path | None = None) -> Assignment:
+def open_assignment(folder: Path | None = None, homework: str | None = None) -> Assignment:
     """Open the given folder, else the working folder if it has a manifest, else the bundled one."""
     if folder is None:
         # An editable install has no bundle, and uses its checkout.
@@ -101,7 +106,10 @@ def open_assignment(folder: Path | None = None) -> Assignment:
         folder = next((c for c in candidates if (c / STAFF_MANIFEST).is_file()), Path.cwd())
     if not (folder / STAFF_MANIFEST).is_file():
         raise UserError(f"{folder} has no {STAFF_MANIFEST}. `marginkit init DIR` makes one.")
-    return Assignment(folder.resolve(), read_manifest(folder / STAFF_MANIFEST))
+    manifest = read_manifest(folder / STAFF_MANIFEST)
+    if (name := manifest.homework if homework is None else homework) is not None:
+        manifest = homeworks.cut(manifest, name)
+    return Assignment(folder.resolve(), manifest)
 
 
 def find_handout() -> Assignment | None:

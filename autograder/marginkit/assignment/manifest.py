@@ -7,12 +7,21 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, NaiveDatetime, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NaiveDatetime,
+    ValidationError,
+    model_validator,
+)
 
 from marginkit.errors import UserError
 
 Points = Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
+PartId = Annotated[str, BeforeValidator(str)]  # so that 1 is "1"
 
 
 class TomlTable(BaseModel):
@@ -41,6 +50,7 @@ class Question(TomlTable):
     prompt: str
     points: Points
     mode: Literal["graded", "bonus", "omitted"] = "graded"
+    part: PartId | None = None  # which decides the homework that asks it
     data: str | None = None
     max_words: int | None = Field(default=None, gt=0)
     number: str | None = None  # the function that computes the answer, if the program marks it
@@ -121,6 +131,7 @@ class HandoutFiles(TomlTable):
         "data/generate.py",
         "data/mixture.py",
         "reports/plots.py",
+        "reports/sections/*.py",
         "reports/settings.py",
         "reports/templates/*",
     )
@@ -135,6 +146,20 @@ class LateRule(TomlTable):
     max_days: int | None = Field(default=None, ge=0)  # work that is later still earns nothing
 
 
+class Homework(TomlTable):
+    """Some of the parts, set as an exercise of their own."""
+
+    title: str
+    parts: tuple[PartId, ...] = Field(min_length=1)
+    late: LateRule | None = None
+    data: tuple[str, ...] | None = None  # the data sets that it hands out, if not all of them
+    files: tuple[str, ...] | None = None  # in place of handout.files
+
+
+def part_of(task_id: str) -> str:
+    return task_id.partition(".")[0]
+
+
 class Manifest(TomlTable):
     format: Literal[1]
     title: str
@@ -147,6 +172,8 @@ class Manifest(TomlTable):
     tasks: dict[str, Task]
     data: dict[str, DataSet] = {}
     questions: dict[str, Question] = {}
+    homeworks: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Homework] = {}
+    homework: str | None = None  # the one that this manifest has been cut down to
 
     @property
     def scored_tasks(self) -> dict[str, Task]:
@@ -161,6 +188,15 @@ class Manifest(TomlTable):
         """Full marks. Bonus points come on top."""
         items: list[Task | Question] = [*self.tasks.values(), *self.questions.values()]
         return sum(item.points for item in items if item.mode == "graded")
+
+    @property
+    def borrowed_tasks(self) -> dict[str, Task]:
+        """The tasks of other homeworks that this one needs, and so hands out solved."""
+        if self.homework is None:
+            return {}
+        parts = self.homeworks[self.homework].parts
+        outside = {id: task for id, task in self.tasks.items() if part_of(id) not in parts}
+        return {id: task for id, task in outside.items() if task.mode == "given"}
 
     def helpers(self, task_id: str) -> set[str]:
         """The tasks that this one may call, directly or not."""

@@ -17,6 +17,9 @@ assignment_option = click.option(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="The assignment's folder. Default: this folder if it has one, else the bundled one.",
 )
+homework_option = click.option(
+    "--homework", metavar="NAME", help="One of the manifest's homeworks. Default: all the parts."
+)
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(1), help="How many to grade at once. Default: one a core."
 )
@@ -32,10 +35,12 @@ def output_option(default: str) -> Callable[[F], F]:
     )
 
 
-def staff_assignment(folder: Path | None) -> "Assignment":
+def staff_assignment(folder: Path | None, homework: str | None = None) -> "Assignment":
     """Open the assignment, and say which one it is."""
     from marginkit.assignment.layout import open_assignment
 
-    assignment = open_assignment(folder)
+    assignment = open_assignment(folder, homework)
     click.echo(f"Assignment: {assignment.root}", err=True)
+    if assignment.homework:
+        click.echo(f"Homework: {assignment.homework}", err=True)
     return assignment

@@ -8,6 +8,7 @@ import click
 
 from marginkit.cli._options import (
     assignment_option,
+    homework_option,
     output_option,
     staff_assignment,
     unconfined_option,
@@ -39,6 +40,7 @@ FILE = click.Path(exists=True, dir_okay=False)
     help="For staff: they answer the written questions. Default: only without a SUBMISSION.",
 )
 @output_option("report")
+@homework_option
 @assignment_option
 @unconfined_option
 def command(
@@ -47,6 +49,7 @@ def command(
     seed: int,
     conclusions: bool | None,
     output: Path,
+    homework: str | None,
     assignment_folder: Path | None,
     unconfined: bool,
     **data_options: Any,
@@ -67,12 +70,13 @@ def command(
     handout = None if assignment_folder else find_handout()
     if handout and conclusions:
         raise UserError("The conclusions are yours to draw: the handout has none.")
-    assignment = handout or staff_assignment(assignment_folder)
+    if handout and homework not in (None, handout.homework):
+        raise UserError(f"This folder is not the handout of {homework}. Leave out --homework.")
+    assignment = handout or staff_assignment(assignment_folder, homework)
     reference = handout is None and submission is None
     author = "" if reference else f"the code in {(submission or assignment.root).resolve().name}"
-    write_report = assignment.entry_point("report")
     with _functions(assignment, submission, unconfined) as functions:
-        page = write_report(
+        page = assignment.entry_point("report")(
             assignment,
             functions,
             output,
