@@ -50,7 +50,9 @@ def root(tmp_path_factory):
 def submissions(root):
     partly = edit("boosting.py", "max(error, 1e-16)", "max(error, 0.01)")
     return {
-        "right": {"work.ipynb": notebook([*parts(), ("markdown", "## W4\n80")])},
+        "right": {
+            "work.ipynb": notebook([*parts(), ("markdown", "## W4\n80\n## W1\nIt overfits.")])
+        },
         "partly": {"work.py": script(plus("boosting.py", ECHOES_INPUTS, partly))},
         "blank": {
             "work.py": "\n".join(code for name, code in TEMPLATES.items() if name != "records.py")
@@ -99,6 +101,11 @@ def test_otter_run(name, submissions, scores, release, tmp_path):
     )
     tests = json.loads((tmp_path / "results.json").read_bytes())["tests"]
     assert sum(test.get("score", 0) for test in tests) == pytest.approx(scores[name])
+    if name == "right":
+        said = {test["name"]: test["output"] for test in tests}
+        assert "A person must mark this, out of 3." in said["W1"]
+        assert "W2 results: All test cases passed" not in said["Public Tests"]
+        assert "W2 results:\n" in said["Public Tests"]
 
 
 def run_autograder(root, files, home):
@@ -126,8 +133,13 @@ def test_run_autograder(name, root, submissions, scores, home):
     assert sum(test.get("score", 0) for test in results["tests"]) == pytest.approx(scores[name])
     assert "separate user" in results["extra_data"]["protections"]
     visible = [test for test in results["tests"] if test["visibility"] == "visible"]
-    assert len(visible) == 25
+    assert len(visible) == 25 + 10
     assert not any("score" in test for test in visible)
+    if name == "right":
+        assert results["extra_data"]["for_a_marker"] == ["W1"]
+        *_, read, marked = (test for test in results["tests"] if test["number"] == "W1")
+        assert "for a marker" in read["output"]
+        assert ("score" in marked, marked["name"]) == (False, "written answer: needs a marker")
     if name == "partly":  # only a hidden input is as large as this
         echoed = {t["visibility"]: t["output"] for t in results["tests"] if t["number"] == "4.6"}
         assert not re.search(r"1000000|1e\+06", echoed["visible"])

@@ -143,7 +143,7 @@ def test_two_answers_must_agree(right):
 
     assert status(f"{right}", f"{right} errors") == "passed"
     assert status(f"{right}", f"{right + 1}") == "pending"
-    assert status(f"{right + 2}", f"{right + 1}") == "failed"
+    assert status(f"{right + 1}", f"**{right + 1}**") == "failed"
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from marginkit.assignment.layout import Assignment
 from marginkit.authoring.handout import student_files
 from marginkit.authoring.html_page import same_page
 from marginkit.stamps import stamp, stamps_of_files, with_unix_lines
+from marginkit.written import handed_out
 from marginkit.written.key import KEY_FILE, AnswerKey, answer_key, stored_key
 
 LEDGER = ".generated.json"  # the stamp of each file in student/, as the last build left it
@@ -81,6 +82,13 @@ def _student_changes(assignment: Assignment) -> Changes:
             changes.writes[path] = new
     if (ledger := stamps_of_files(wanted)) != made:
         changes.writes[folder / LEDGER] = (json.dumps(ledger, indent=2) + "\n").encode()
+
+    # Students who hold the earlier handout will hand in its wording, which is not their answer.
+    edited = {path.relative_to(folder).as_posix() for path in changes.edited}
+    earlier = {name: (folder / name).read_bytes() for name in (made.keys() & present) - edited}
+    recorded = handed_out.recorded_stamps(assignment)
+    if gone := handed_out.stamps_of(earlier) - handed_out.stamps_of(wanted) - recorded:
+        changes.writes[handed_out.record_path(assignment)] = handed_out.as_record(recorded | gone)
     return changes
 
 

@@ -14,6 +14,7 @@ from marginkit.authoring.templates import template_files
 from marginkit.errors import UserError
 from marginkit.intake.files import SubmissionFiles
 from marginkit.written.finding import find_answers
+from marginkit.written.handed_out import HandedOut
 
 HANDOUT_SOURCE = "handout.md.jinja"
 NOTEBOOK_SOURCE = "experiments.md.jinja"
@@ -32,7 +33,8 @@ def student_files(assignment: Assignment) -> dict[str, bytes]:
     if manifest.scored_questions:
         texts["answers.md"] = _answers_template(manifest)
     files = {name: text.encode() for name, text in texts.items()} | pictures
-    for id, answers in find_answers(SubmissionFiles(files), manifest.questions).answers.items():
+    found = find_answers(SubmissionFiles(files), manifest.questions, HandedOut())
+    for id, answers in found.answers.items():
         raise UserError(
             f"A heading in {answers[0].file} starts with {id}, so the text under it would be taken "
             f"for every student's answer. Reword that heading in {sources}."
@@ -43,7 +45,8 @@ def student_files(assignment: Assignment) -> dict[str, bytes]:
 def _answers_template(manifest: Manifest) -> str:
     opening = (
         f"# {manifest.title}: written answers\n\n"
-        "Keep the headings, and write under each one. Where a number is asked for, give just one."
+        "Keep the headings, and write under each one. "
+        "`python -m marginkit check answers` shows how each answer will be read."
     )
     slots = [answer_slot(id, question, "##") for id, question in manifest.scored_questions.items()]
     return "\n\n".join([opening, *slots]) + "\n"

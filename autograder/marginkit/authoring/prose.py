@@ -17,7 +17,7 @@ from marginkit.assignment.manifest import Question, Task
 from marginkit.authoring.solution_files import SolutionFile
 from marginkit.authoring.templates import callable_helpers, worth
 from marginkit.errors import UserError
-from marginkit.written.finding import PLACEHOLDER, QUESTION_LABEL
+from marginkit.written.sections import LETTER_LABEL, NUMBER_LABEL, PLACEHOLDER, QUESTION_LABEL
 
 SOURCE_FOLDER = "handout"
 
@@ -48,9 +48,12 @@ def render(assignment: Assignment, name: str) -> tuple[str, dict[str, bytes]]:
 
 
 def answer_slot(id: str, question: Question, hashes: str) -> str:
-    """A question with room for its answer, in the form that intake.answers reads back."""
+    """A question with room for its answer, in the form that written.sections reads back."""
     asked = _quoted(f"**{QUESTION_LABEL}** {_as_text(question.wording)}")
-    return f"{hashes} {id} ({_terms(question)})\n\n{asked}\n\n*{PLACEHOLDER}*"
+    room = f"*{PLACEHOLDER}*"
+    if question.number or question.choices:
+        room = f"**{NUMBER_LABEL if question.number else LETTER_LABEL}** {room}"
+    return f"{hashes} {id} ({_terms(question)})\n\n{asked}\n\n{room}"
 
 
 class Handout:

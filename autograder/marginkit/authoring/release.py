@@ -29,6 +29,7 @@ from marginkit.intake.files import SubmissionFiles
 from marginkit.platforms import gradescope
 from marginkit.sandbox.host.policies import policy_for
 from marginkit.student.folder import HANDED_OUT
+from marginkit.written.handed_out import RECORD, as_record, handed_out, stamps_of
 from marginkit.written.key import KEY_FILE, answer_key
 
 PYTEST_SETTINGS = "[pytest]\ntestpaths = checks\naddopts = -p no:cacheprovider\n"
@@ -65,9 +66,14 @@ def handout_files(assignment: Assignment) -> Files:
     for id, task in manifest.scored_tasks.items():
         files[f"tests/{id}.py"] = _render("otter_public_test.py", id=id, points=task.points)
     files[RECORDING] = _record_and_prove(assignment)
+    files[f"marginkit/{RECORD}"] = _handout_stamps(assignment, student)
     to_work_on = [n for n in student if n.endswith((".py", ".ipynb")) or n == "answers.md"]
     files[HANDED_OUT] = "\n".join(sorted(files.keys() - to_work_on)).encode()
     return files
+
+
+def _handout_stamps(assignment: Assignment, student: Files) -> bytes:
+    return as_record(handed_out(assignment).stamps | stamps_of(student))
 
 
 def _record_and_prove(assignment: Assignment) -> bytes:
@@ -90,15 +96,15 @@ def autograder_files(assignment: Assignment) -> Files:
         **{f"autograder/marginkit/{name}": content for name, content in engine.items()},
         STAFF_MANIFEST: _toml(manifest, {}),
         f"solutions/{KEY_FILE}": answer_key(assignment).model_dump_json().encode(),
+        f"solutions/{RECORD}": _handout_stamps(assignment, student_files(assignment)),
     }
     # Under tests/, since Otter mixes files/ with the student's own.
     files = {f"tests/kit/{name}": content for name, content in kit.items()}
     for id, task in manifest.scored_tasks.items():
         files[f"tests/{id}.py"] = _render("otter_test.py", id=id, points=task.points, is_task=True)
     for id, question in manifest.scored_questions.items():
-        if question.is_automatic:
-            test = _render("otter_test.py", id=id, points=question.points, is_task=False)
-            files[f"tests/{id}.py"] = test
+        points = question.points if question.is_automatic else 0  # a person's marks come on top
+        files[f"tests/{id}.py"] = _render("otter_test.py", id=id, points=points, is_task=False)
     failure = json.dumps(gradescope.failed("The grader did not start, or was killed."))
     plugin = "marginkit.platforms.otter.OtterPlugin"
     otter = {"plugins": [plugin], "show_hidden": True, "logo": False}

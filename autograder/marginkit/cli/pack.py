@@ -33,7 +33,7 @@ def command(output: Path, no_report: bool) -> None:
       python -m marginkit pack
     """
     from marginkit.intake.archives import read_work
-    from marginkit.student import folder, pack, terminal
+    from marginkit.student import answers, folder, pack, terminal
 
     if output.suffix.lower() != ".zip":
         raise click.UsageError("The archive's name must end in .zip.")
@@ -51,7 +51,8 @@ def command(output: Path, no_report: bool) -> None:
     packed = read_work(output)
     with folder.open_own_grader(assignment, packed) as grader:
         terminal.show(grader.grade(packed), assignment.manifest)
-    for warning in [*work.notes, *pack.answer_warnings(assignment, packed)]:
+    answers.show_answers(assignment, packed)
+    for warning in work.notes:
         click.secho(f"Warning: {warning}", fg="yellow")
     click.echo(
         f"\nReceipt\n  archive  {output.resolve()}\n  files    {', '.join(packed.files)}\n"

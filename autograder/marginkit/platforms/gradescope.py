@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from marginkit.assignment.layout import Assignment, open_assignment
+from marginkit.assignment.manifest import Question
 from marginkit.checking.results import CodeResult
 from marginkit.grading.mode import Mode
 from marginkit.grading.start import open_grader
@@ -20,8 +21,9 @@ from marginkit.intake.files import SubmissionFiles
 from marginkit.sandbox.host.policies import policy_for
 from marginkit.sandbox.policy import Policy
 from marginkit.student.terminal import explanation
-from marginkit.written.marking import WrittenAnswer, mark_answers
+from marginkit.written.marking import WrittenAnswer, how_it_is_read, mark_answers
 
+MAX_ANSWER_CHARS = 10_000
 NOBODY = "65534:65534"
 GRADER_FAILED = (
     "The autograder failed, through no fault of yours, and this is not your grade. "
@@ -54,7 +56,7 @@ def grade(assignment: Assignment, work: SubmissionFiles, policy: Policy) -> dict
             full = full_grader.grade(work)
     if broken := [result for result in (public, full) if result.status == "grader_error"]:
         return failed(broken[0].message)
-    answers = [answer for answer in mark_answers(assignment, work) if answer.score is not None]
+    answers = mark_answers(assignment, work)
     tests = [
         {
             "name": f"{task.function}: public checks",
@@ -65,13 +67,23 @@ def grade(assignment: Assignment, work: SubmissionFiles, policy: Policy) -> dict
         }
         for task in public.tasks
     ]
+    tests += [
+        {
+            "name": "written answer: how it is read",
+            "number": answer.id,
+            "status": "failed" if answer.status == "missing" else "passed",
+            "output": how_it_is_read(answer),
+            "visibility": "visible",
+        }
+        for answer in answers
+    ]
     graded = {task.id: task for task in full.tasks}
     for id, set_task in manifest.scored_tasks.items():
         task = graded.get(id)
         output = explanation(task, manifest) if task else full.message
         score, status = (task.score, task.status) if task else (0, "failed")
         tests.append(_scored(id, set_task.function, score, set_task.points, status, output))
-    tests += [_scored_answer(a) for a in answers if manifest.questions[a.id].is_automatic]
+    tests += [_marked_answer(answer, manifest.questions[answer.id]) for answer in answers]
     return {
         "score": round(
             sum(task.score for task in full.tasks) + sum(a.score or 0 for a in answers), 2
@@ -81,7 +93,11 @@ def grade(assignment: Assignment, work: SubmissionFiles, policy: Policy) -> dict
         "test_output_format": "text",
         "test_name_format": "text",
         "stdout_visibility": "hidden",
-        "extra_data": {"status": full.status, "protections": full.protections},
+        "extra_data": {
+            "status": full.status,
+            "protections": full.protections,
+            "for_a_marker": [answer.id for answer in answers if answer.status == "pending"],
+        },
         "tests": tests,
     }
 
@@ -100,8 +116,23 @@ def _scored(
     }
 
 
-def _scored_answer(a: WrittenAnswer) -> dict[str, Any]:
-    return _scored(a.id, "written answer", a.score or 0, a.max_score, a.status, a.message)
+def _marked_answer(answer: WrittenAnswer, question: Question) -> dict[str, Any]:
+    """An answer that waits for a person has no score here, so that it cannot be taken for a 0."""
+    if answer.score is not None and question.is_automatic:
+        return _scored(
+            answer.id,
+            "written answer",
+            answer.score,
+            answer.max_score,
+            answer.status,
+            answer.message,
+        )
+    test = {"number": answer.id, "visibility": "after_published"}
+    if answer.status == "missing":
+        return test | {"name": "written answer", "status": "failed", "output": answer.message}
+    waiting = f"A person must mark this, out of {answer.max_score:g}. It is not in this score."
+    output = "\n\n".join(filter(None, [waiting, answer.message, answer.text[:MAX_ANSWER_CHARS]]))
+    return test | {"name": "written answer: needs a marker", "output": output}
 
 
 def _status(status: str) -> str:

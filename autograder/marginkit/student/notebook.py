@@ -33,11 +33,19 @@ def run_checks(*names: str) -> CodeResult:
 
 def require(task: str) -> None:
     """Raise unless the task passes. This is what the handout's Otter tests call."""
+    _mention_hidden_checks()
     result = run_checks(task)
     if result.status != "graded":
         raise AssertionError(result.message)
     if result.tasks[0].status != "passed":
         raise AssertionError(terminal.explanation(result.tasks[0], _grader().assignment.manifest))
+
+
+@cache
+def _mention_hidden_checks() -> None:
+    """When all pass, Otter prints only its own words. Its kernel's real stderr is the terminal."""
+    message = "Otter runs the public checks only. Hidden checks will try other inputs too."
+    print(message, file=sys.__stderr__, flush=True)
 
 
 @cache

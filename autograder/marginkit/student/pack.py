@@ -2,12 +2,8 @@
 
 import json
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-
-from marginkit.assignment.layout import Assignment
-from marginkit.intake.files import SubmissionFiles
-from marginkit.written.marking import mark_answers
 
 _EMPTY_NOTEBOOK = {"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}
 
@@ -23,12 +19,3 @@ def write_archive(files: Mapping[str, bytes], path: Path) -> None:
         for name, content in named.items():
             archive.writestr(name, content)
     unfinished.replace(path)
-
-
-def answer_warnings(assignment: Assignment, work: SubmissionFiles) -> Iterator[str]:
-    answers = mark_answers(assignment, work)
-    if blank := [answer.id for answer in answers if answer.status == "missing"]:
-        yield f"These written answers are blank: {', '.join(blank)}."
-    for answer in answers:
-        if answer.status != "missing" and answer.message:
-            yield f"{answer.id}: {answer.message}"

@@ -15,7 +15,7 @@ from marginkit.written.texts import words
 SENTENCE_WORDS = 6
 DATA_SUFFIXES = (
     *(".csv", ".tsv", ".dat", ".data", ".libsvm", ".mat", ".npy", ".npz", ".parquet", ".h5"),
-    *(".pkl", ".pickle", ".joblib", ".pt", ".bin", ".db", ".sqlite", ".json", ".log", ".pyc"),
+    *(".pkl", ".pickle", ".joblib", ".pt", ".bin", ".db", ".json", ".log", ".pyc"),
     *(".toml", ".ini", ".cfg", ".yml", ".yaml", ".lock", ".css", ".sh", ".bat", ".so", ".whl"),
 )
 NAMED_FOR_ANSWERS = re.compile(r"answer|written|write-?up", re.IGNORECASE)

@@ -12,12 +12,10 @@ from urllib.parse import unquote
 from marginkit.assignment.manifest import Question
 from marginkit.intake.files import SubmissionFiles
 from marginkit.written import elsewhere
-from marginkit.written import sections as sections_
 from marginkit.written.handed_out import HandedOut
 from marginkit.written.sections import COMMENT, POINTS_NOTE, Section, own_words, split_sections
 from marginkit.written.texts import paragraphs, read_text, words
 
-PLACEHOLDER, QUESTION_LABEL = sections_.PLACEHOLDER, sections_.QUESTION_LABEL
 MAX_HEADINGS = 500  # in all of one student's files; further files are left to a person
 SHOWN_PICTURE = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|<img\b[^<>]*>")
 
@@ -48,9 +46,8 @@ class Found:
 
 
 def find_answers(
-    work: SubmissionFiles, questions: Mapping[str, Question], handed_out: HandedOut | None = None
+    work: SubmissionFiles, questions: Mapping[str, Question], handed_out: HandedOut
 ) -> Found:
-    handed_out = handed_out or HandedOut()
     found = Found(documents=[name for name in work.skipped if not elsewhere.is_data(name, b"")])
     code: dict[str, list[str]] = {}
     headings_left = MAX_HEADINGS

@@ -23,7 +23,7 @@ KEY_FILE = "answer_key.json"
 
 class AnswerKey(BaseModel):
     accepted: dict[str, list[float]]  # by question; more than one where ties allow it
-    asked: str  # a stamp of what the manifest asks for
+    asked: dict[str, str]  # a stamp of each question and data set; a homework has some of them
     sources: dict[str, str]  # the stamp of each file that was read
 
 
@@ -41,12 +41,15 @@ def answer_key(assignment: Assignment) -> AnswerKey:
 
 def stored_key(assignment: Assignment) -> AnswerKey | None:
     if not _numeric_questions(assignment.manifest):
-        return AnswerKey(accepted={}, asked="", sources={})
+        return AnswerKey(accepted={}, asked={}, sources={})
     try:
         key = AnswerKey.model_validate_json((assignment.solutions / KEY_FILE).read_bytes())
     except (OSError, ValidationError):
         return None
-    return key if _is_current(key, assignment) else None
+    if not _is_current(key, assignment):
+        return None
+    key.accepted = {id: key.accepted[id] for id in _numeric_questions(assignment.manifest)}
+    return key
 
 
 def _is_current(key: AnswerKey, assignment: Assignment) -> bool:
@@ -55,7 +58,7 @@ def _is_current(key: AnswerKey, assignment: Assignment) -> bool:
     is_same_module = not key.sources.keys().isdisjoint([f"{answers}.py", f"{answers}/__init__.py"])
     return (
         is_same_module
-        and key.asked == _asked(manifest)
+        and key.asked.items() >= _asked(manifest).items()
         and all(
             _file_stamp(assignment.root / name) == digest for name, digest in key.sources.items()
         )
@@ -66,9 +69,11 @@ def _numeric_questions(manifest: Manifest) -> dict[str, tuple[str, str | None]]:
     return {id: (q.number, q.data) for id, q in manifest.scored_questions.items() if q.number}
 
 
-def _asked(manifest: Manifest) -> str:
-    data = {name: spec.model_dump(exclude_defaults=True) for name, spec in manifest.data.items()}
-    return stamp_of_data([_numeric_questions(manifest), data])
+def _asked(manifest: Manifest) -> dict[str, str]:
+    asked = {id: stamp_of_data(terms) for id, terms in _numeric_questions(manifest).items()}
+    for name, spec in manifest.data.items():
+        asked[f"data.{name}"] = stamp_of_data(spec.model_dump(exclude_defaults=True))
+    return asked
 
 
 def _file_stamp(path: Path) -> str:

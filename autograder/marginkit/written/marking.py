@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from marginkit.assignment.layout import Assignment
 from marginkit.assignment.manifest import Question
 from marginkit.intake.files import SubmissionFiles
-from marginkit.wording import some
+from marginkit.wording import counted, some
 from marginkit.written.finding import Answer, Found, find_answers
 from marginkit.written.handed_out import HandedOut, handed_out
 from marginkit.written.plain import plain_choice, plain_number
@@ -37,6 +37,18 @@ class WrittenAnswer(BaseModel):
 
 def mark_answers(assignment: Assignment, work: SubmissionFiles) -> list[WrittenAnswer]:
     return Marker(assignment).mark(work)
+
+
+def how_it_is_read(answer: WrittenAnswer) -> str:
+    """For the student. It never tells whether the answer is right."""
+    if answer.status == "missing":
+        return f"It is blank. Write it in answers.md, under the heading {answer.id}."
+    if answer.read_as:
+        return f"Read as {answer.read_as}, from {answer.file}."
+    if not answer.text:
+        return answer.message
+    found = f"{counted(answer.words, 'word')} in {answer.file}"
+    return f"{found}. {answer.message}" if answer.message else f"{found}, for a marker to read."
 
 
 def count_words(text: str) -> int:
@@ -97,25 +109,22 @@ class Marker:
         """Give a number or a choice its score if that is beyond doubt, and return any notes."""
         kind = "number" if question.number else "letter"
         readings = {_reading(answer, question) for answer in answers}
-        if None in readings:
+        reading = readings.pop()
+        if reading is None or readings:
             return [f"It is not just one {kind}, so a marker will read it."]
-        shown = sorted(
-            f"{each:.10g}" if isinstance(each, float) else f"({each})" for each in readings
-        )
-        if len(shown) == 1:
-            result.read_as = shown[0]
+        result.read_as = f"{reading:.10g}" if isinstance(reading, float) else f"({reading})"
         if self.assignment.is_handout or not question.is_automatic:
             return []
-        verdicts = {self._is_right(result.id, question, reading) for reading in readings}
-        if verdicts == {True}:
+        is_right = self._is_right(result.id, question, reading)
+        if is_right is None:
+            return ["A count was expected, so a marker will read it."]
+        if is_right:
             result.status, result.score = "passed", question.points
             return []
-        if verdicts == {False}:
-            result.status, result.score = "failed", 0
-            return [f"It was read as {' and '.join(shown)}, which is not the right answer."]
-        return ["A marker will read it."]
+        result.status, result.score = "failed", 0
+        return [f"It was read as {result.read_as}, which is not the right answer."]
 
-    def _is_right(self, id: str, question: Question, reading: float | str | None) -> bool | None:
+    def _is_right(self, id: str, question: Question, reading: float | str) -> bool | None:
         if not isinstance(reading, float):
             return reading == question.correct
         accepted, tolerance = self._accepted[id], question.tolerance * 1.000001
