@@ -7,12 +7,14 @@ from typing import Any, Protocol, TypeVar
 
 import pytest
 
+from marginkit.checking import slips
 from marginkit.checking.results import Plot
+from marginkit.checking.slips import CHANGED_ARGUMENT
 from marginkit.sandbox.host.faults import CallFailed
 
 __all__ = [
-    "CallFailed", "Case", "Families", "Functions", "Plot", "Wrong",
-    "alternative", "assume", "cases", "mistake", "task",
+    "CHANGED_ARGUMENT", "CallFailed", "Case", "Families", "Functions", "Plot", "Wrong",
+    "alternative", "assume", "cases", "mistake", "nonsense", "slip", "slip_check", "task",
 ]  # fmt: skip
 
 Case = tuple[Any, ...]
@@ -33,20 +35,49 @@ class Functions(Protocol):
 def task(id: str, *, required: bool = False, weight: float = 1) -> pytest.MarkDecorator:
     """Marks a check. If a required check fails, the task earns nothing.
 
-    A task's points are shared by weight. Each family of `cases` is a check, and has this weight.
+    Ordinary checks share a task's points by weight. Each ordinary family of `cases` has this one.
     """
     if not 0 <= weight < math.inf:
         raise ValueError(f"the weight of a check of task {id} must be a number, 0 or more")
     return pytest.mark.task(id, required=required, weight=weight)
 
 
-def cases(families: Families, simpler: Simpler | None = None) -> pytest.MarkDecorator:
+def cases(
+    families: Families, simpler: Simpler | None = None, *, special: Families | None = None
+) -> pytest.MarkDecorator:
     """Makes one check of each titled family. The function runs on each `case` in it, in turn.
 
     `simpler(case)` offers smaller cases that are still within the contract, to shrink a failure.
+    Each family in `special` is a special case. Missing one costs a small, fixed share of the task.
     """
     made = [Family(title, inputs, simpler) for title, inputs in families.items()]
-    return pytest.mark.parametrize("case", made, ids=list(families))
+    made += [Family(title, inputs, simpler, True) for title, inputs in (special or {}).items()]
+    if empty := [family.title for family in made if family.special and not family.inputs]:
+        raise ValueError(f'the family "{empty[0]}" has no case')
+    return pytest.mark.parametrize("case", made, ids=[family.title for family in made])
+
+
+def slip_check(title: str, tasks: Sequence[str]) -> Callable[..., None]:
+    """A special check for each task, which fails if any other check meets a slip of this title.
+
+    Assign it to a name that starts with test_.
+    """
+    family = Family(title, [], special=True)
+
+    @pytest.mark.parametrize("case", [pytest.param(family, marks=task(id), id=id) for id in tasks])
+    def check(case: Case) -> None:
+        """It makes no call of its own."""
+
+    return check
+
+
+def slip(title: str, wrong: "Wrong") -> None:
+    """Charge a small fault to the task's `slip_check` of this title, and carry on.
+
+    If the task has no such check, the one that is running fails. Outside a check it does nothing.
+    """
+    if listener := slips.listener.get():
+        listener(title, wrong)
 
 
 def assume(condition: object) -> None:
@@ -55,8 +86,16 @@ def assume(condition: object) -> None:
         raise OutOfContract
 
 
-def mistake(*tasks: str, id: str | None = None) -> Callable[[F], F]:
-    """Labels a wrong function. Its name is its id, unless given, and its docstring is the hint."""
+def mistake(*tasks: str, id: str | None = None, slip: bool = False) -> Callable[[F], F]:
+    """Labels a wrong function. Its name is its id, unless given, and its docstring is the hint.
+
+    With `slip`, it is wrong only in a special case, and must keep most of the task's points.
+    """
+    return lambda function: function
+
+
+def nonsense(*tasks: str) -> Callable[[F], F]:
+    """Labels a function that does none of the work, such as a constant. It must earn nothing."""
     return lambda function: function
 
 
@@ -88,3 +127,4 @@ class Family:
     title: str
     inputs: Sequence[Case]
     simpler: Simpler | None = None
+    special: bool = False

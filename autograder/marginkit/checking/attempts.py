@@ -45,12 +45,14 @@ class Attempt:
     checks: list[Check] = field(default_factory=list)  # without those that were skipped
     failed: dict[str, FailedCase] = field(default_factory=dict)  # by the check's name
     stood_in: list[str] = field(default_factory=list)  # the stand-ins that were called
+    last_result: object = None  # of the task's function
 
     def results(self, explain: Callable[[FailedCase], Failure]) -> list[CheckResult]:
         results = [
             check.result(explain(self.failed[check.name]) if check.name in self.failed else None)
             for check in self.checks
         ]
+        results.sort(key=lambda result: result.special)
         scoring.mark_earned(results)
         return results
 
@@ -117,15 +119,17 @@ class TaskRunner:
         seconds_after_timeout = SHARE_AFTER_TIMEOUT * submission.call_seconds
         for check in checks:
             try:
-                failed = run_check(check, submission, self._solutions.reference)
+                failed = run_check(check, submission, self._solutions.reference, attempt.failed)
             except CheckSkipped:
                 continue
             attempt.checks.append(check)
             if failed:
-                self._solutions.vouch_for(check)
                 attempt.failed[check.name] = failed
                 if failed.kind is FaultKind.TIMEOUT:
                     submission.call_seconds = seconds_after_timeout
+        for failed in attempt.failed.values():
+            self._solutions.vouch_for(failed.check)
+        attempt.last_result = submission.last_result
         tasks, called = self._manifest.tasks, self._session.stand_ins_called
         attempt.stood_in = [id for id in attempt.stand_ins if tasks[id].function in called]
         return attempt
@@ -176,6 +180,6 @@ class TaskRunner:
             again = try_case(check, failed.case, self.caller(helpers), self._solutions.reference)
         except CheckSkipped:
             again = None
-        if again and again.kind is failed.kind:
+        if again and again.kind is failed.kind and again.slip == failed.slip:
             return None
         return self._with_stand_ins(helpers)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Protocol
 
+from marginkit.checking import slips
 from marginkit.program.reader import Program
-from marginkit.sandbox.host.faults import CallFailed
+from marginkit.sandbox.host.faults import ArgumentChanged, CallFailed
 from marginkit.sandbox.protocol import FaultKind
 
 
@@ -45,7 +46,12 @@ class Caller:
     def timed(self, function: str, *args: Any, limit: float) -> tuple[Any, float]:
         """It has a limit of its own, and does not count towards the limit on all calls."""
         self.last_call, self.last_result = (function, args), None
-        self.last_result, seconds = self.runner.timed(function, args, limit)
+        before = self.runner.seconds_spent
+        try:
+            self.last_result, seconds = self.runner.timed(function, args, limit)
+        except ArgumentChanged as change:
+            self._charge(change)
+            seconds = self.runner.seconds_spent - before
         return self.last_result, seconds
 
     def _call(self, function: str, /, *args: Any, **kwargs: Any) -> Any:
@@ -57,6 +63,15 @@ class Caller:
         before = self.runner.seconds_spent
         try:
             self.last_result = self.runner.call(function, args, kwargs, self.call_seconds)
-            return self.last_result
+        except ArgumentChanged as change:
+            self._charge(change)
         finally:
             self._spent += self.runner.seconds_spent - before
+        return self.last_result
+
+    def _charge(self, change: ArgumentChanged) -> None:
+        listener = slips.listener.get()
+        if not listener:
+            raise change
+        self.last_result = change.result
+        listener(slips.CHANGED_ARGUMENT, change)

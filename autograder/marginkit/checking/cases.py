@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
+from marginkit.checking import slips
 from marginkit.checking.api import Case, Functions, OutOfContract, Wrong
 from marginkit.checking.callers import Caller
 from marginkit.checking.reference import NotRecorded, ReferenceFailed
@@ -28,6 +29,8 @@ class FailedCase:
     call: tuple[str, list[object]] | None  # the function that was last called, and its arguments
     result: object
     prints: str
+    check: Check  # the one that ran it
+    slip: str | None = None  # the name of the check that it is charged to instead, if any
 
     @property
     def kind(self) -> FaultKind:
@@ -44,27 +47,49 @@ def fresh(case: Case) -> Case:
 
 
 def try_case(
-    check: Check, case: Case, submission: Caller, reference: Functions
+    check: Check,
+    case: Case,
+    submission: Caller,
+    reference: Functions,
+    slips_found: dict[str, FailedCase] | None = None,
 ) -> FailedCase | None:
+    """Slips go into `slips_found`, by their check's name. Without it, a slip is a failure too."""
+    found = {} if slips_found is None else slips_found
+
+    def as_it_happened(error: BaseException, slip: str | None = None) -> FailedCase:
+        call = submission.last_call and (submission.last_call[0], list(submission.last_call[1]))
+        result, prints = submission.last_result, submission.runner.prints
+        return FailedCase(case, error, call, result, prints, check, slip)
+
+    def note_slip(title: str, error: Exception) -> None:
+        if title not in check.slip_checks:
+            raise error
+        if (name := check.slip_checks[title]) not in found:
+            found[name] = as_it_happened(error, name)
+
     submission.last_call = None
     try:
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), slips.listening(note_slip):
             check.run(submission, reference, fresh(case))
     except (OutOfContract, ReferenceFailed, MachineFault, UserError):
         raise
     except pytest.skip.Exception:
         raise CheckSkipped from None
     except (Exception, pytest.fail.Exception) as error:
-        call = submission.last_call and (submission.last_call[0], list(submission.last_call[1]))
-        return FailedCase(case, error, call, submission.last_result, submission.runner.prints)
-    return None
+        return as_it_happened(error)
+    return next(iter(found.values()), None) if slips_found is None else None
 
 
-def run_check(check: Check, submission: Caller, reference: Functions) -> FailedCase | None:
+def run_check(
+    check: Check,
+    submission: Caller,
+    reference: Functions,
+    slips_found: dict[str, FailedCase] | None = None,
+) -> FailedCase | None:
     """The first case that fails, if any does. Raises CheckSkipped."""
     for case in check.family.inputs:
         try:
-            if failed := try_case(check, case, submission, reference):
+            if failed := try_case(check, case, submission, reference, slips_found):
                 return failed
         except NotRecorded:
             raise UserError(

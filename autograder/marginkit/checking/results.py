@@ -91,8 +91,9 @@ class CheckResult(BaseModel):
     title: str
     public: bool
     required: bool = False
+    special: bool = False
     weight: float = 1
-    points: float = 0  # its share of the task
+    points: float = 0  # its share of the task; for a special check that failed, what that cost
     earned: bool = False
     failure: Failure | None = None  # None if it passed
 
@@ -112,6 +113,7 @@ class TaskResult(BaseModel):
     signature: str | None = None  # equal for submissions that fail this task in the same way
     stood_in: list[str] = []  # tasks whose reference solution replaced the student's own
     held_up_by: list[str] = []  # broken helpers, where there is no reference to replace them
+    tripped_by: dict[str, str] = {}  # right helpers whose lists or tuples trip it, and how
     checks: list[CheckResult] = []
 
 
@@ -120,4 +122,6 @@ class CodeResult(BaseModel):
     message: str = ""  # why it was not graded
     tasks: list[TaskResult] = []  # in the manifest's order; empty unless graded
     notes: list[str] = []  # what was skipped or repaired, in words for the student
+    warnings: list[str] = []  # for staff, such as which of two copies was graded
+    doubts: list[str] = []  # for staff to settle before the grade is exported
     protections: list[str] = []

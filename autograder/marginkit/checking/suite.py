@@ -6,7 +6,7 @@ import io
 import os
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pytest
@@ -30,6 +30,15 @@ class Check:
     function: Callable[..., Any]
     parameters: dict[str, Any]  # from pytest.mark.parametrize
     fixtures: frozenset[str]
+    slip_checks: dict[str, str] = field(default_factory=dict)  # its task's: their names, by title
+
+    @property
+    def special(self) -> bool:
+        return self.family.special
+
+    @property
+    def is_for_slips(self) -> bool:
+        return self.special and not self.family.inputs
 
     def run(self, submission: Functions, reference: Functions, case: Case) -> Any:
         offered = {"submission": submission, "reference": reference, "case": case}
@@ -41,6 +50,7 @@ class Check:
             title=self.family.title,
             public=self.public,
             required=self.required,
+            special=self.special,
             weight=self.weight,
             failure=failure,
         )
@@ -113,6 +123,10 @@ def _sort_by_task(items: list[pytest.Function], assignment: Assignment, with_hid
         if not evaluate_skip_marks(item):
             suite[str(marker.args[0])].append(check_from(item))
     for id in assignment.manifest.scored_tasks:
-        if with_hidden and not any(check.weight for check in suite[id]):
-            raise UserError(f'Task {id} has points but no check. Mark one with @task("{id}").')
+        if with_hidden and not any(check.weight and not check.special for check in suite[id]):
+            lacks = "only special checks" if any(c.special for c in suite[id]) else "no check"
+            raise UserError(f'Task {id} has points but {lacks}. Mark one with @task("{id}").')
+    for id, checks in suite.items():
+        for_slips = {check.family.title: check.name for check in checks if check.is_for_slips}
+        suite[id] = [replace(check, slip_checks=for_slips) for check in checks]
     return suite

@@ -4,14 +4,15 @@ import ast
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 from marginkit.assignment.inputs import solution_files
 from marginkit.assignment.layout import Assignment
 from marginkit.errors import UserError
 from marginkit.intake.files import SubmissionFiles
 
-Kind = Literal["mistake", "alternative"]
+Kind = Literal["mistake", "nonsense", "alternative"]
+FOLDERS = {"mistake": "mistakes", "nonsense": "mistakes", "alternative": "alternatives"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Variant:
     name: str
     hint: str
     source: str  # of its whole file
+    is_slip: bool = False  # it is wrong only in a special case
 
 
 def as_work(variants: Iterable[Variant], assignment: Assignment) -> SubmissionFiles:
@@ -42,7 +44,7 @@ def as_work(variants: Iterable[Variant], assignment: Assignment) -> SubmissionFi
 
 
 def read_catalogue(assignment: Assignment, kind: Kind) -> list[Variant]:
-    paths = sorted((assignment.autograder / f"{kind}s").glob("*.py"))
+    paths = sorted((assignment.autograder / FOLDERS[kind]).glob("*.py"))
     return [variant for path in paths for variant in _read_file(path, kind)]
 
 
@@ -54,13 +56,15 @@ def _read_file(path: Path, kind: Kind) -> list[Variant]:
         raise UserError(f"{path}, line {error.lineno}: {error.msg}") from None
     # A worker cannot import the engine, so the labels are left out of its copy.
     lines = text.split("\n")
-    for _, label in labelled:
+    for _, _, label in labelled:
         for number in range(label.lineno - 1, label.end_lineno or label.lineno):
             lines[number] = ""
     source = "\n".join(lines)
 
     variants, hints = [], dict[str, str]()
-    for function, label in labelled:
+    for found, function, label in labelled:
+        if found != kind:
+            continue
         try:
             tasks = [str(ast.literal_eval(argument)) for argument in label.args]
             options = {keyword.arg: ast.literal_eval(keyword.value) for keyword in label.keywords}
@@ -69,16 +73,19 @@ def _read_file(path: Path, kind: Kind) -> list[Variant]:
                 f"{path}, line {label.lineno}: a label is read, not run, so write out its values."
             ) from None
         id = options.pop("id", None) or function.name.replace("_", "-")
+        is_slip = kind == "mistake" and bool(options.pop("slip", False))
         if options:
             raise UserError(f"{path}, line {label.lineno}: @{kind} takes no {next(iter(options))}.")
         hint = hints.setdefault(id, " ".join((ast.get_docstring(function) or "").split()))
         if kind == "mistake" and not hint:
             raise UserError(f"{path}, line {function.lineno}: give {id} a docstring, as its hint.")
-        variants += [Variant(task, id, function.name, hint, source) for task in tasks]
+        variants += [Variant(task, id, function.name, hint, source, is_slip) for task in tasks]
     return variants
 
 
-def _labelled_functions(tree: ast.Module, kind: Kind) -> list[tuple[ast.FunctionDef, ast.Call]]:
+def _labelled_functions(
+    tree: ast.Module, kind: Kind
+) -> list[tuple[str, ast.FunctionDef, ast.Call]]:
     """Finds `@mistake(...)`, `@api.mistake(...)` and imported aliases. No label is passed over."""
     renamed = {node.asname: node.name for node in ast.walk(tree) if isinstance(node, ast.alias)}
     labelled = []
@@ -86,16 +93,16 @@ def _labelled_functions(tree: ast.Module, kind: Kind) -> list[tuple[ast.Function
         for label in getattr(node, "decorator_list", []):
             name = ast.unparse(label.func if isinstance(label, ast.Call) else label)
             name = renamed.get(name, name).rpartition(".")[2]
-            if name not in get_args(Kind):
+            if name not in FOLDERS:
                 continue
-            if name != kind:
-                problem = f"@{name} belongs in the folder {name}s"
+            if FOLDERS[name] != FOLDERS[kind]:
+                problem = f"@{name} belongs in the folder {FOLDERS[name]}"
             elif not isinstance(label, ast.Call) or not label.args:
-                problem = f'name its task, as in @{kind}("1.1")'
+                problem = f'name its task, as in @{name}("1.1")'
             elif not isinstance(node, ast.FunctionDef) or node not in tree.body:
-                problem = f"@{kind} must label a function at the top level of its file"
+                problem = f"@{name} must label a function at the top level of its file"
             else:
-                labelled.append((node, label))
+                labelled.append((name, node, label))
                 continue
             raise SyntaxError(problem, (None, label.lineno, None, None))
     return labelled

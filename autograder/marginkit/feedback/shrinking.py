@@ -30,6 +30,6 @@ def shrink(
             smaller = try_case(check, case, submission, reference)
         except (OutOfContract, ReferenceFailed):
             continue
-        if smaller and smaller.kind is failed.kind:
+        if smaller and smaller.kind is failed.kind and smaller.slip == failed.slip:
             failed, candidates = smaller, iter(simpler(case))
     return failed

@@ -78,7 +78,9 @@ class Grader:
         seconds = limits.submission_seconds if is_full else limits.seconds_for_public_checks
         with closing(self.open_session(program, TimeBudget(seconds, FEEDBACK_SECONDS))) as session:
             session.start()
-            run = SubmissionRun(manifest, self.mode, self.suite, self.solutions, session)
+            run = SubmissionRun(
+                manifest, self.mode, self.suite, self.solutions, session, self.open_session
+            )
             results = [run.result(id) for id in tasks or manifest.scored_tasks]
         if any(result.status != "passed" for result in results):
             require_room(Path(tempfile.gettempdir()), limits.disk_mb)  # it may have filled since

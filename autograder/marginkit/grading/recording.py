@@ -14,17 +14,23 @@ from marginkit.sandbox.host.session import StandIn
 RECORDING = "checks/recorded.bin"
 
 
-def encode_recording(reference: Reference, mistakes: Mapping[str, list[KnownMistake]]) -> bytes:
-    return wire.encode([reference.answers, mistakes])
+def encode_recording(
+    reference: Reference, mistakes: Mapping[str, list[KnownMistake]], examples: Mapping[str, Any]
+) -> bytes:
+    return wire.encode([reference.answers, mistakes, examples])
 
 
 class RecordedSolutions:
     def __init__(self, assignment: Assignment, records: Mapping[str, Any]) -> None:
-        answers, self._mistakes = wire.decode((assignment.root / RECORDING).read_bytes(), {})
+        content = (assignment.root / RECORDING).read_bytes()
+        answers, self._mistakes, self._examples = wire.decode(content, records)
         self.reference = Reference(None, records, answers)
 
     def known_mistakes(self, task: str) -> list[KnownMistake]:
         return [KnownMistake(*row) for row in self._mistakes.get(task, [])]
+
+    def example(self, task: str) -> Any:
+        return self._examples.get(task)
 
     def vouch_for(self, check: Check) -> None:
         """`release` has done so."""

@@ -61,6 +61,15 @@ class LiveSolutions:
         if check.name not in self._vouched:
             self._prove(check, self._session)
 
+    def example(self, task: str) -> Any:
+        """The reference's result on the task's first public check. None if it has none."""
+        caller = Caller(self._session, REFERENCE_SECONDS)
+        for check in self._suite[task]:
+            if check.public and not check.required and caller.last_result is None:
+                with suppress(CheckSkipped):
+                    run_check(check, caller, self.reference)
+        return caller.last_result
+
     def known_mistakes(self, task: str) -> list[KnownMistake]:
         """How the task's mistakes behave. Worked out the first time that someone fails it."""
         if task not in self._mistakes:
@@ -88,7 +97,8 @@ class LiveSolutions:
         except ReferenceFailed as fault:
             raise UserError(str(fault)) from None
         mistakes = {task: self.known_mistakes(task) for task in tasks}
-        return encode_recording(self.reference, mistakes)
+        examples = {task: self.example(task) for task in tasks}
+        return encode_recording(self.reference, mistakes, examples)
 
     @cached_property
     def _catalogue(self) -> list[catalogue.Variant]:

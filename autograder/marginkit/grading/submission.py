@@ -1,7 +1,8 @@
 """Grading one submission's code, task by task."""
 
-from contextlib import suppress
-from typing import Protocol
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import Any, Protocol
 
 from marginkit.assignment.manifest import Manifest
 from marginkit.checking import scoring
@@ -9,12 +10,14 @@ from marginkit.checking.attempts import SHARE_AFTER_TIMEOUT, Attempt, Solutions,
 from marginkit.checking.cases import FailedCase
 from marginkit.checking.reference import ReferenceFailed
 from marginkit.checking.results import CheckResult, Failure, Status, TaskResult
-from marginkit.checking.suite import Check, Suite
+from marginkit.checking.suite import Suite
+from marginkit.feedback import forms
 from marginkit.feedback.diagnosis import KnownMistake, diagnose, observe
 from marginkit.feedback.failures import explain
 from marginkit.feedback.shrinking import shrink
 from marginkit.grading.mode import Mode
-from marginkit.program.reader import Unreadable
+from marginkit.program.reader import Program, Unreadable
+from marginkit.sandbox.host.budget import TimeBudget
 from marginkit.sandbox.host.session import Session
 from marginkit.sandbox.protocol import FaultKind
 
@@ -23,6 +26,9 @@ class SolutionsAndMistakes(Solutions, Protocol):
     """Live for staff, and recorded in the handout."""
 
     def known_mistakes(self, task: str) -> list[KnownMistake]: ...
+
+    def example(self, task: str) -> Any:
+        """One of the reference's results, which shows the form that they have."""
 
     def close(self) -> None: ...
 
@@ -35,10 +41,13 @@ class SubmissionRun:
         suite: Suite,
         solutions: SolutionsAndMistakes,
         session: Session,
+        open_session: Callable[[Program, TimeBudget], Session],
     ) -> None:
         self._manifest, self._mode, self._suite = manifest, mode, suite
         self._solutions, self._session = solutions, session
+        self._open_session = open_session
         self._results: dict[str, TaskResult] = {}
+        self._last_results: dict[str, object] = {}  # what each task's function last returned
 
     def result(self, id: str) -> TaskResult:
         if id not in self._results:
@@ -63,10 +72,12 @@ class SubmissionRun:
         else:
             attempt = runner.plain_attempt()
         result = self._scored(id, "passed", attempt.results(self._explain))
-        result.stood_in = attempt.stood_in
+        result.stood_in, self._last_results[id] = attempt.stood_in, attempt.last_result
         if attempt.failed:
             if self._mode is not Mode.FULL:
                 result.held_up_by = self._held_up_by(id, runner)
+                if not result.held_up_by:
+                    result.tripped_by = self._tripped_by(id, _failure_to_show(attempt), runner)
             self._add_feedback(result, attempt, runner)
         return result
 
@@ -94,17 +105,34 @@ class SubmissionRun:
         used = runner.helpers_used(broken)
         return [helper for helper in used if not self._results[helper].held_up_by] or used
 
+    def _tripped_by(self, id: str, failed: FailedCase, runner: TaskRunner) -> dict[str, str]:
+        """The helpers that passed, but whose lists or plain tuples make this case fail."""
+        if failed.kind not in (FaultKind.WRONG, FaultKind.RAISED):
+            return {}
+        tasks, session, solutions = self._manifest.tasks, self._session, self._solutions
+        used = runner.helpers_used(sorted(self._manifest.helpers(id) & self._last_results.keys()))
+        loose = [h for h in used if forms.is_loose(self._last_results[h], solutions.example(h))]
+        if not loose:
+            return {}
+        examples = {tasks[h].function: solutions.example(h) for h in loose}
+        seconds = self._manifest.limits.call_seconds
+        spare = self._open_session(session.program, session.budget)
+        with closing(spare), session.budget.for_feedback():
+            found = forms.tripped_by(failed, examples, session, spare, solutions.reference, seconds)
+        return {h: found[tasks[h].function] for h in loose if tasks[h].function in found}
+
     def _add_feedback(self, result: TaskResult, attempt: Attempt, runner: TaskRunner) -> None:
         """Add the smallest failing input and the likely cause. Neither can change the score."""
-        check = _check_to_show(attempt)
-        failed = attempt.failed[check.name]
+        failed = _failure_to_show(attempt)
         # A faulty catalogue costs only the hint.
         with self._session.budget.for_feedback(), suppress(ReferenceFailed, Unreadable):
-            is_explained = result.held_up_by or _explains_itself(failed, attempt)
+            is_explained = (
+                result.held_up_by or result.tripped_by or _explains_itself(failed, attempt)
+            )
             if not is_explained and not self._session.budget.is_used_up:
                 submission = runner.caller(attempt.stand_ins)
                 submission.call_seconds *= SHARE_AFTER_TIMEOUT
-                failed = shrink(check, failed, submission, self._solutions.reference)
+                failed = shrink(failed.check, failed, submission, self._solutions.reference)
                 if mistake := self._diagnose(result.id, attempt):
                     result.diagnosis, result.hint = mistake.id, mistake.hint
         result.failure = self._explain(failed)
@@ -120,16 +148,18 @@ class SubmissionRun:
         return explain(failed, self._session.program, self._manifest)
 
 
-def _check_to_show(attempt: Attempt) -> Check:
-    """The first that failed, unless another brings worse news, such as a hang or a crash."""
-    checks = [check for check in attempt.checks if check.name in attempt.failed]
-    for check in checks:
-        if attempt.failed[check.name].kind not in (FaultKind.WRONG, FaultKind.RAISED):
-            return check
-    return checks[0]
+def _failure_to_show(attempt: Attempt) -> FailedCase:
+    """The first on an ordinary input, unless another brings worse news, such as a hang."""
+    checks = sorted(attempt.checks, key=lambda check: (check.special, check.is_for_slips))
+    failures = [attempt.failed[check.name] for check in checks if check.name in attempt.failed]
+    for failed in failures:
+        if not failed.slip and failed.kind not in (FaultKind.WRONG, FaultKind.RAISED):
+            return failed
+    return failures[0]
 
 
 def _explains_itself(failed: FailedCase, attempt: Attempt) -> bool:
     if failed.kind is FaultKind.TIMEOUT:
-        return len(attempt.failed) == len(attempt.checks)  # it hangs on any input
+        ran = [check for check in attempt.checks if not check.is_for_slips]
+        return all(check.name in attempt.failed for check in ran)  # it hangs on any input
     return failed.kind in (FaultKind.UNFINISHED, FaultKind.FORBIDDEN)

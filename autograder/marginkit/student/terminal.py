@@ -27,6 +27,16 @@ def failure_lines(failure: Failure) -> list[str]:
     return lines
 
 
+def _special_cases_line(task: TaskResult) -> list[str]:
+    """Names the special cases that it misses, unless it is wrong on most ordinary inputs too."""
+    missed = "; ".join(dict.fromkeys(c.title for c in task.checks if c.failure and c.special))
+    ordinary = [check for check in task.checks if not check.special]
+    wrong = sum(check.weight for check in ordinary if check.failure)
+    if not missed or wrong > sum(check.weight for check in ordinary) / 4:
+        return []
+    return [f"{'' if wrong else 'Right on ordinary inputs. '}Special cases missed: {missed}."]
+
+
 def explanation(task: TaskResult, manifest: Manifest) -> str:
     """All that is known about a task, below its heading."""
 
@@ -36,7 +46,13 @@ def explanation(task: TaskResult, manifest: Manifest) -> str:
     if task.held_up_by:
         them = "those" if len(task.held_up_by) > 1 else "that"
         return f"Held up by {named(task.held_up_by)}: get {them} to pass first."
-    lines = failure_lines(task.failure) if task.failure else task.message.splitlines()
+    lines = [
+        f"{named([id])} returns {form}. That earns its points, but it trips "
+        f"{task.function}, so mend {manifest.tasks[id].function} first."
+        for id, form in task.tripped_by.items()
+    ]
+    lines = lines or _special_cases_line(task)
+    lines += failure_lines(task.failure) if task.failure else task.message.splitlines()
     if task.stood_in:
         lines.append(f"A right {named(task.stood_in)} stood in for yours.")
     if task.hint:
@@ -50,7 +66,10 @@ def heading(task: TaskResult) -> str:
     mark, colour = {"passed": ("✓", "green"), "missing": ("·", None)}.get(task.status, ("✗", "red"))
     if not _can_print(mark):
         mark = {"✓": "+", "·": "-", "✗": "x"}[mark]
-    outcome = "to do" if task.status == "missing" else f"{task.score:g} / {task.max_score:g}"
+    # No points are shown, because hidden checks decide them too.
+    outcome = {"passed": "passed", "missing": "to do"}.get(task.status, "failed")
+    if task.held_up_by or task.tripped_by:
+        outcome = "held up"
     title = f"{mark} {task.id} {task.function}{' (bonus)' if task.bonus else ''}"
     return click.style(f"{title:<{WIDTH - 10}}{outcome:>10}", fg=colour)
 
@@ -77,7 +96,8 @@ def show(result: CodeResult, manifest: Manifest) -> bool:
         return True
     first = min(left, key=lambda task: (bool(task.held_up_by), task.bonus))
     verb = "Next:" if passed or first.status != "missing" else "Start with"
-    click.echo(f" {verb} {first.id}, {first.function} in {manifest.tasks[first.id].file}.")
+    id = next(iter(first.tripped_by), first.id)
+    click.echo(f" {verb} {id}, {manifest.tasks[id].function} in {manifest.tasks[id].file}.")
     return False
 
 

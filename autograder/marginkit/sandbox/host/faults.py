@@ -27,6 +27,14 @@ class CallFailed(Exception):
         self.traceback = traceback
 
 
+class ArgumentChanged(CallFailed):
+    """The call did return, and a check may still judge its result."""
+
+    def __init__(self, message: str, result: Any) -> None:
+        super().__init__(FaultKind.CHANGED, message)
+        self.result = result
+
+
 def result_of(
     outcome: object,
     function: str,
@@ -39,14 +47,15 @@ def result_of(
         match protocol.from_data(outcome):
             case Raised() as raised:
                 raise _from_error(function, raised)
-            case Returned(changed_arguments=[int(index), *_]):
-                name = dict(enumerate(parameters)).get(index, "in place")
-                message = f"{function} changed its argument {name}. Work on a copy."
-                raise CallFailed(FaultKind.CHANGED, message)
-            case Returned(value, rng_states):
+            case Returned(value, rng_states, changed):
                 wire.advance(args, rng_states)
                 result = wire.decode(value, records)
                 wire.refuse_bombs(result)
+                if changed:
+                    names = [name for index, name in enumerate(parameters) if index in changed]
+                    name = names[0] if names else "in place"
+                    message = f"{function} changed its argument {name}. Work on a copy."
+                    raise ArgumentChanged(message, result)
                 return result
     except wire.Malformed:
         pass
