@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from marginkit.cli._options import assignment_option, jobs_option, staff_assignment
+from marginkit.cli._options import assignment_option, homework_option, jobs_option, staff_assignment
 
 if TYPE_CHECKING:
     from marginkit.assignment.layout import Assignment
@@ -15,9 +15,14 @@ if TYPE_CHECKING:
 @click.argument("tasks", nargs=-1, metavar="[TASK]...")
 @click.option("--mutate", is_flag=True, help="Also change the solutions, and show what survives.")
 @jobs_option
+@homework_option
 @assignment_option
 def command(
-    tasks: tuple[str, ...], mutate: bool, jobs: int | None, assignment_folder: Path | None
+    tasks: tuple[str, ...],
+    mutate: bool,
+    jobs: int | None,
+    homework: str | None,
+    assignment_folder: Path | None,
 ) -> None:
     """Prove that the checks are fair and sharp. Run it after any edit.
 
@@ -30,7 +35,7 @@ def command(
       marginkit verify
       marginkit verify 3.2 --mutate
     """
-    assignment = staff_assignment(assignment_folder)
+    assignment = staff_assignment(assignment_folder, homework)
     if unknown := set(tasks) - set(assignment.manifest.scored_tasks):
         raise click.UsageError(f"There is no scored task {min(unknown)}.")
     if not _verify(assignment, tasks, jobs) or (mutate and not _mutate(assignment, tasks, jobs)):
