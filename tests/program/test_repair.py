@@ -19,8 +19,12 @@ def test_one_slip_of_the_keys_costs_at_most_one_function(name):
     for _ in range(150):
         at = chance.randrange(len(text))
         slip = chance.choice(["", "(", ")", '"', ":", " ", "\t", "$", "]"])
-        if slip in (")", "]") and text.startswith("\ndef ", at - 1):
-            continue  # a bracket in the first column reads as the end of the block above
         repaired = Repairs().apply(text[:at] + slip + text[at + (text[at] != "\n") :], str)
         assert repaired.count("\n") == text.count("\n")
         assert len(whole - functions(repaired)) <= 1, (at, slip)
+
+
+@pytest.mark.parametrize("bracket", ")]}")
+def test_a_bracket_over_the_d_of_def_spares_the_function_above(bracket):
+    text = f"def above():\n    return 1\n\n{bracket}ef below():\n    return 2\n"
+    assert Repairs().apply(text, str).strip() == "def above():\n    return 1"

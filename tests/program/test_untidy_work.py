@@ -1,13 +1,16 @@
-"""Untidy but right work gets full marks, and a syntax error costs only its own function."""
+"""Untidy but right work gets full marks, and a syntax error costs only its own function.
+
+These cases need a worker or the command line. Those that do not are in test_reader.py.
+"""
 
 import io
 import tarfile
+import textwrap
 import zipfile
 
 import pytest
 
 from samples import (
-    ALL_CODE,
     SOLUTIONS,
     TEMPLATES,
     edit,
@@ -15,7 +18,6 @@ from samples import (
     notebook,
     parts,
     plus,
-    posterior_doing,
     script,
 )
 
@@ -40,6 +42,21 @@ def under(folder, files):
     return {f"{folder}/{name}": content for name, content in files.items()}
 
 
+def only(name, files=SOLUTIONS):
+    return {name: files[name]}
+
+
+def posterior_doing(body):
+    steps = textwrap.indent(body, "    ")
+    return plus(
+        "boosting.py", f"def posterior(scores):\n{steps}\n    return expit(2 * scores)", ONE_TASK
+    )
+
+
+ONE_TASK = {
+    "boosting.py": "import numpy as np\nfrom scipy.special import expit\n"
+    "def posterior(scores):\n    return expit(2 * scores)\n"
+}
 SCRATCH = r"""
 import torch, seaborn as sns
 import matplotlib.pyplot as plt
@@ -110,7 +127,7 @@ RIGHT = {
     "nested-archives": (
         {
             "a.tar.gz": tarred(
-                {"b.zip": zipped(under("hw/final", SOLUTIONS) | {"__MACOSX/._a.py": "\0"})}
+                {"b.zip": zipped(under("hw/final", ONE_TASK) | {"__MACOSX/._a.py": "\0"})}
             )
         },
         "",
@@ -135,28 +152,9 @@ RIGHT = {
         },
         "cell 8: read this markdown cell as code",
     ),
-    "renamed-files": (
-        {
-            name.replace(".py", "-1.py") if name != "sweep.py" else name: code
-            for name, code in SOLUTIONS.items()
-        },
-        "Found in stumps-1.py",
-    ),
-    "stub-beside-real": (
-        SOLUTIONS | {"med.py": TEMPLATES["med.py"], "my_med.py": SOLUTIONS["med.py"]},
-        "my_med.py",
-    ),
-    "old-copy-beside": (
-        SOLUTIONS
-        | {
-            "attempt.py": "def posterior(s): return s",
-            "old/boosting.py": "def posterior(s): return s",
-        },
-        "Used boosting.py, not attempt.py",
-    ),
-    "scratch-work": (plus("boosting.py", SCRATCH), "that no task needs"),
+    "scratch-work": (plus("boosting.py", SCRATCH, ONE_TASK), "that no task needs"),
     "constants-and-helpers": (
-        plus("boosting.py", CONSTANTS)
+        plus("boosting.py", CONSTANTS, ONE_TASK)
         | {
             "settings.json": '{"factor": 2}',
             "helpers/__init__.py": "",
@@ -167,27 +165,10 @@ RIGHT = {
         "",
     ),
     "odd-constants": (
-        plus("boosting.py", ODD_CONSTANTS)
+        plus("boosting.py", ODD_CONSTANTS, ONE_TASK)
         | {"statistics.py": "def one(): return 1", "late.py": "LATE = int('1')"},
         "Skipped 3 top-level statements",
     ),
-    "package-beside-a-backup": (
-        under("backup", edit("boosting.py", "expit(2 * scores)", "scores"))
-        | under("src", edit("stumps.py", "from records ", "from src.records ")),
-        "Used src/boosting.py, not backup/boosting.py",
-    ),
-    "encodings": (
-        SOLUTIONS
-        | {
-            "med.py": ("# café – crème\n" + SOLUTIONS["med.py"])
-            .replace("\n", "\r\n")
-            .encode("cp1252"),
-            "stumps.py": SOLUTIONS["stumps.py"].encode("utf-8-sig"),
-            "boosting.py": SOLUTIONS["boosting.py"].encode("utf-16"),
-        },
-        "",
-    ),
-    "tabs": (edit("boosting.py", "    return probabilities", "\treturn probabilities"), "tab"),
     "old-python": (
         posterior_doing(
             'print "in", scores\nscores = scores.astype(np.float)\nimport pdb; pdb.set_trace()'
@@ -204,54 +185,50 @@ RIGHT = {
             "med.py",
             "import pandas\nold = med_predict\n"
             "def med_predict(p, X): return pandas.Series(old(p, X))",
+            only("med.py"),
         ),
         "",
     ),
     "forbidden-but-unused": (
         plus(
-            "stumps.py", "from sklearn.tree import DecisionTreeClassifier\nDecisionTreeClassifier()"
+            "boosting.py",
+            "from sklearn.tree import DecisionTreeClassifier\nDecisionTreeClassifier()",
+            ONE_TASK,
         ),
         "",
     ),
-    "broken-scratch": (
-        plus(
-            "med.py",
-            "!ls\nD = [\n"
-            + "[1, 2],\n" * 2000
-            + "]\nfor x in range(3)\n    print(x)\n'''\ndef fit_med(): 1\n'''",
-        ),
-        "expected ':'",
-    ),
 }
+
+TASKS_WRITTEN = {"one-script": 25, "notebook": 25, "pandas-result": 4}
 
 # name: (files, the tasks that are lost, words in the first one's message)
 PARTLY = {
     "missing-bracket": (
-        edit("boosting.py", "max(error, 1e-16)", "max(error, 1e-16"),
+        plus("boosting.py", "def stump_weight(error):\n    return max(error, 1e-16", ONE_TASK),
         {"4.1": "failed"},
-        "boosting.py, line 18",
+        "boosting.py, line 7",
     ),
     "open-docstring": (
-        edit("med.py", 'The result is (2, d).\n    """', "The result is (2, d)."),
+        edit("med.py", 'The result is (2, d).\n    """', "The result is (2, d).", only("med.py")),
         {"5.1": "failed"},
         "med.py, line",
     ),
     "error-in-a-cell": (
         {
-            "w.ipynb": notebook([script(), "def extra(): pass", "x = 1\ndef unused(:"]).replace(
-                "expit(2 * scores)", "expit(2 * * scores)"
-            )
+            "w.ipynb": notebook(
+                [ONE_TASK["boosting.py"], "def extra(): pass", "x = 1\ndef unused(:"]
+            ).replace("expit(2 * scores)", "expit(2 * * scores)")
         },
         {"4.6": "failed"},
         "w.ipynb, cell 1, line",
     ),
     "merge-conflict": (
-        edit("boosting.py", "    return probabilities", "<<<<<<< HEAD\n    return probabilities"),
+        edit("boosting.py", "    return", "<<<<<<< HEAD\n    return", ONE_TASK),
         {"4.6": "failed"},
         "merge conflict",
     ),
     "returns-not-implemented": (
-        edit("boosting.py", "    return probabilities", "    return NotImplementedError")
+        edit("boosting.py", "expit(2 * scores)", "NotImplementedError", ONE_TASK)
         | {"checks/public/judge.py": "def posterior(submission): return 1"},
         {"4.6": "missing"},
         "not written yet",
@@ -264,31 +241,27 @@ PARTLY = {
                 module = __import__("importlib").import_module("sklearn.model" + "_selection")
                 return [f for _, f in module.KFold(k, shuffle=True).split(range(n))]
             """,
+            {},
         ),
         {"2.1": "failed"},
         "sklearn.model_selection.KFold, which is not allowed",
     ),
 }
-
-UNREADABLE = {
-    "empty": ({"stumps.py": ""}, "empty"),
-    "cut-short": ({"work.ipynb": notebook(parts())[:900]}, "cut short"),
-    "picture": ({"stumps.py": b"\x89PNG\r\n\x1a\n\0\0\0" + bytes(range(256))}, "not a text file"),
-    "another-assignment": ({"sorting.py": "def quicksort(xs): return xs"}, "None of the"),
-    "too-long": ({"stumps.py": "def stump_predict(): pass\n" * 30_000}, "100,000 symbols"),
-}
+POINTS_KEPT = {"missing-bracket": 2, "open-docstring": 6}
 
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    cases = RIGHT | PARTLY | UNREADABLE
+    cases = RIGHT | PARTLY
     return grade(tmp_path_factory.mktemp("untidy"), {name: case[0] for name, case in cases.items()})
 
 
 @pytest.mark.parametrize("name", RIGHT)
 def test_full_marks(results, name):
     result = results[name]
-    assert (result["lost"], result["score"]) == ({}, ALL_CODE), result["notes"]
+    passed = [task["id"] for task in result["tasks"] if task["status"] == "passed"]
+    assert len(passed) == TASKS_WRITTEN.get(name, 1), (result["lost"], result["notes"])
+    assert "was skipped: it ran too long" not in " ".join(result["notes"])
     assert not any(task["stood_in"] for task in result["tasks"])
     assert RIGHT[name][1] in " ".join(result["notes"])
 
@@ -296,11 +269,11 @@ def test_full_marks(results, name):
 @pytest.mark.parametrize("name", PARTLY)
 def test_only_the_broken_function_is_lost(results, name):
     _, lost, words = PARTLY[name]
-    assert results[name]["lost"] == lost
+    written = {
+        id: status
+        for id, status in results[name]["lost"].items()
+        if status != "missing" or id in lost
+    }
+    assert written == lost
+    assert results[name]["score"] == POINTS_KEPT.get(name, 0)
     assert words in results[name]["task"][min(lost)]["message"]
-
-
-@pytest.mark.parametrize("name", UNREADABLE)
-def test_unreadable_with_the_reason(results, name):
-    assert results[name]["status"] == "unreadable"
-    assert UNREADABLE[name][1] in results[name]["message"]

@@ -3,12 +3,12 @@
 import ast
 import io
 import tokenize
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from marginkit.errors import UserError
-from marginkit.program.names import alters, binds
+from marginkit.program.names import binds
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class SolutionFile:
             if isinstance(statement, ast.Import | ast.ImportFrom):
                 self.imports += imports_in([statement])
             elif not (isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test)):
-                self.definitions[statement] = {*binds(statement), *alters(statement)}
+                self.definitions[statement] = {*binds(statement), *_alters(statement)}
         self.functions = {s.name: s for s in self.tree.body if isinstance(s, ast.FunctionDef)}
 
     def whole(self, statement: ast.stmt) -> str:
@@ -75,3 +75,20 @@ class SolutionFile:
         if ast.get_docstring(node) is None:
             return ""
         return ast.get_source_segment(self.text, node.body[0]) or ""
+
+
+def _alters(statement: ast.stmt) -> Iterator[str]:
+    """The names whose objects a statement may change, as `TABLE[0] = 1` or `TABLE.sort()` do."""
+    for node in ast.walk(statement):
+        target: ast.expr
+        match node:
+            case ast.Expr(value=ast.Call(func=target)):
+                pass
+            case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
+                target = node
+            case _:
+                continue
+        while isinstance(target, ast.Attribute | ast.Subscript):
+            target = target.value
+            if isinstance(target, ast.Name):
+                yield target.id

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from marginkit.assignment.manifest import Manifest
 from marginkit.checking import scoring
-from marginkit.checking.api import Functions
+from marginkit.checking.api import Functions, OutOfContract
 from marginkit.checking.callers import Caller
 from marginkit.checking.cases import CheckSkipped, FailedCase, run_check, try_case
 from marginkit.checking.lookahead import Lookahead, Script
@@ -105,6 +105,15 @@ class TaskRunner:
         )
         scale = STAND_IN_ALLOWANCE if stand_ins else 1
         return Caller(self._session, scale * limits.call_seconds, scale * limits.task_seconds)
+
+    def try_again(self, failed: FailedCase, stand_ins: Collection[str]) -> FailedCase | None:
+        """The same case on this session. It shows a slip only if it had failed by one."""
+        submission = self.caller(stand_ins)
+        slips: dict[str, FailedCase] | None = None if failed.slip else {}
+        try:
+            return try_case(failed.check, failed.case, submission, self._solutions.reference, slips)
+        except OutOfContract:
+            return failed
 
     def helpers_used(self, helpers: Collection[str]) -> list[str]:
         """Those of the helpers that the task's code mentions, directly or not."""

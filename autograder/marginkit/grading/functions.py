@@ -13,6 +13,7 @@ from marginkit.errors import UserError
 from marginkit.grading.grader import record_classes
 from marginkit.intake.files import SubmissionFiles
 from marginkit.program.reader import Unreadable, read_program
+from marginkit.program.statements import Extent
 from marginkit.sandbox.host.faults import CallFailed
 from marginkit.sandbox.host.launcher import Launcher, Process, open_launcher
 from marginkit.sandbox.host.policies import policy_for
@@ -33,7 +34,7 @@ def open_functions(
     assignment: Assignment, work: SubmissionFiles, *, confinement: Confinement = "required"
 ) -> Iterator["PooledFunctions"]:
     try:
-        program = read_program(work, assignment)
+        program = read_program(work, assignment, extent=Extent.SET_UP)
     except Unreadable as reason:
         raise UserError(str(reason)) from None
     manifest = assignment.manifest

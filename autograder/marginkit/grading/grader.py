@@ -11,8 +11,10 @@ from marginkit.checking.reference import ReferenceFailed
 from marginkit.checking.results import CodeResult
 from marginkit.checking.suite import collect
 from marginkit.errors import MachineFault, UserError
+from marginkit.grading.copies import add_doubts
 from marginkit.grading.mode import Mode
 from marginkit.grading.recording import RecordedSolutions
+from marginkit.grading.retries import Retries
 from marginkit.grading.submission import SolutionsAndMistakes, SubmissionRun
 from marginkit.intake.files import SubmissionFiles
 from marginkit.program.reader import Program, Unreadable, read_program
@@ -60,8 +62,16 @@ class Grader:
         self, work: SubmissionFiles, tasks: list[str] | None = None, prefer: str | None = None
     ) -> CodeResult:
         """Never raises for a fault of one submission, nor of the grader on one submission."""
+
+        def grade_from(file: str, ids: list[str]) -> CodeResult:
+            return self._grade(read_program(work, self.assignment, ids, file), ids)
+
         try:
-            return self._grade(read_program(work, self.assignment, tasks, prefer), tasks)
+            program = read_program(work, self.assignment, tasks, prefer)
+            result = self._grade(program, tasks)
+            if self.mode is Mode.FULL:
+                add_doubts(result, program, grade_from)
+            return result
         except Unreadable as reason:
             return CodeResult(status="unreadable", message=str(reason), notes=list(work.notes))
         except UserError:
@@ -76,15 +86,19 @@ class Grader:
         limits = manifest.limits
         is_full = self.mode is Mode.FULL
         seconds = limits.submission_seconds if is_full else limits.seconds_for_public_checks
-        with closing(self.open_session(program, TimeBudget(seconds, FEEDBACK_SECONDS))) as session:
+        session = self.open_session(program, TimeBudget(seconds, FEEDBACK_SECONDS))
+        with closing(session), closing(Retries(session, self.open_session)) as retries:
             session.start()
             run = SubmissionRun(
-                manifest, self.mode, self.suite, self.solutions, session, self.open_session
+                manifest, self.mode, self.suite, self.solutions, session, self.open_session, retries
             )
             results = [run.result(id) for id in tasks or manifest.scored_tasks]
         if any(result.status != "passed" for result in results):
             require_room(Path(tempfile.gettempdir()), limits.disk_mb)  # it may have filled since
-        notes = [*program.notes, *session.notes]
         return CodeResult(
-            status="graded", tasks=results, notes=notes, protections=session.protections
+            status="graded",
+            tasks=results,
+            notes=retries.notes(),
+            protections=session.protections,
+            doubts=retries.doubts(),
         )

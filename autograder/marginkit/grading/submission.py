@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from typing import Any, Protocol
 
 from marginkit.assignment.manifest import Manifest
@@ -16,6 +17,7 @@ from marginkit.feedback.diagnosis import KnownMistake, diagnose, observe
 from marginkit.feedback.failures import explain
 from marginkit.feedback.shrinking import shrink
 from marginkit.grading.mode import Mode
+from marginkit.grading.retries import Retries, cause_outside
 from marginkit.program.reader import Program, Unreadable
 from marginkit.sandbox.host.budget import TimeBudget
 from marginkit.sandbox.host.session import Session
@@ -42,10 +44,11 @@ class SubmissionRun:
         solutions: SolutionsAndMistakes,
         session: Session,
         open_session: Callable[[Program, TimeBudget], Session],
+        retries: Retries,
     ) -> None:
         self._manifest, self._mode, self._suite = manifest, mode, suite
         self._solutions, self._session = solutions, session
-        self._open_session = open_session
+        self._open_session, self._retries = open_session, retries
         self._results: dict[str, TaskResult] = {}
         self._last_results: dict[str, object] = {}  # what each task's function last returned
 
@@ -64,15 +67,36 @@ class SubmissionRun:
         if session.has_threads:  # another task's would run on, and be charged to this one
             session.close()
 
-        runner = TaskRunner(id, self._suite[id], self._manifest, self._solutions, session)
-        if self._mode is Mode.FULL:
-            attempt = runner.best_attempt(lambda: self._broken_helpers(id))
-            if not attempt.checks:
-                raise ReferenceFailed(f"Every check of task {id} was skipped.")
-        else:
-            attempt = runner.plain_attempt()
+        attempt = self._attempt(id, session)
+        if not attempt.failed:
+            return self._result_of(id, attempt)
+        self._broken_helpers(id)  # they are graded now, since each starts in the first session
+        runner_on, attempt_on = partial(self._runner, id), partial(self._attempt, id)
+        self._session, attempt = self._retries.best(function, attempt, runner_on, attempt_on)
+        try:
+            return self._result_of(id, attempt)
+        finally:
+            self._session = session
+
+    def _runner(self, id: str, session: Session) -> TaskRunner:
+        return TaskRunner(id, self._suite[id], self._manifest, self._solutions, session)
+
+    def _attempt(self, id: str, session: Session) -> Attempt:
+        if self._mode is not Mode.FULL:
+            return self._runner(id, session).plain_attempt()
+        attempt = self._runner(id, session).best_attempt(lambda: self._broken_helpers(id))
+        if not attempt.checks:
+            raise ReferenceFailed(f"Every check of task {id} was skipped.")
+        return attempt
+
+    def _result_of(self, id: str, attempt: Attempt) -> TaskResult:
+        runner = self._runner(id, self._session)
         result = self._scored(id, "passed", attempt.results(self._explain))
-        result.stood_in, self._last_results[id] = attempt.stood_in, attempt.last_result
+        self._last_results[id] = attempt.last_result
+        # A helper that is right once its set-up has run is not reported as replaced.
+        right = [h for h, done in self._results.items() if done.status == "passed"]
+        set_up = [h for h in right if self._results[h].function in self._retries.used]
+        result.stood_in = [helper for helper in attempt.stood_in if helper not in set_up]
         if attempt.failed:
             if self._mode is not Mode.FULL:
                 result.held_up_by = self._held_up_by(id, runner)
@@ -129,7 +153,12 @@ class SubmissionRun:
             is_explained = (
                 result.held_up_by or result.tripped_by or _explains_itself(failed, attempt)
             )
-            if not is_explained and not self._session.budget.is_used_up:
+            if not is_explained:
+                runner_on = partial(self._runner, result.id)
+                result.hint = cause_outside(
+                    result.function, attempt, self._session, self._open_session, runner_on
+                )
+            if not (is_explained or result.hint or self._session.budget.is_used_up):
                 submission = runner.caller(attempt.stand_ins)
                 submission.call_seconds *= SHARE_AFTER_TIMEOUT
                 failed = shrink(failed.check, failed, submission, self._solutions.reference)

@@ -22,6 +22,8 @@ class Definition(NamedTuple):
     path: str
     body: Body
     parameters: list[str]
+    rivals: tuple[str, ...] = ()  # other files that hold a different, finished definition
+    is_expected: bool = False  # it is where the handout put it, or in the running notebook
 
 
 def choose_definitions(
@@ -31,6 +33,7 @@ def choose_definitions(
     mentions = _mentions(tasks, modules)
     chosen: dict[str, Definition] = {}
     remarks: dict[tuple[str, str], list[str]] = defaultdict(list)
+    depth = min((path.count("/") for path in mentions), default=0)
     for task in tasks:
         nodes = {
             path: node
@@ -40,13 +43,16 @@ def choose_definitions(
         if not nodes:
             chosen[task.function] = Definition("", Body.ABSENT, [])
             continue
-        ranks = {path: _rank(task, path, node, prefer) for path, node in nodes.items()}
-        path = max(ranks, key=ranks.__getitem__)
-        body = body_of(nodes.pop(path))
+        at_top = [p for p in nodes if p.count("/") == depth and PurePosixPath(p).name == task.file]
+        expected = [prefer, at_top[0] if len(at_top) == 1 else None]
+        ranks = {path: _rank(task, path, node, expected) for path, node in nodes.items()}
+        path, *others = sorted(ranks, key=ranks.__getitem__, reverse=True)
+        body = body_of(nodes[path])
+        rivals = [other for other in others if _competes(nodes[other], nodes[path])]
         parameters = modules.read[path].outline.parameters(task.function)
-        chosen[task.function] = Definition(path, body, parameters)
-        rivals = [rival for rival in nodes if body_of(nodes[rival]) in (Body.REAL, Body.BROKEN)]
-        if rivals or (body > Body.STUB and PurePosixPath(path).name != task.file):
+        chosen[task.function] = Definition(path, body, parameters, tuple(rivals), path in expected)
+        is_elsewhere = PurePosixPath(path).name != task.file or (others and path not in expected)
+        if rivals or (body > Body.STUB and is_elsewhere):
             remarks[path, ", ".join(rivals[:3])].append(task.function)
     return chosen, [
         f"Used {path}, not {rivals}, for {', '.join(functions)}."
@@ -81,17 +87,23 @@ def _candidate(task: Task, modules: Modules, path: str) -> ast.stmt | None:
     return None if node is None or is_a_result(node, task.function) else node
 
 
-def _rank(task: Task, path: str, node: ast.stmt, prefer: str | None) -> tuple[int, ...]:
+def _competes(other: ast.stmt, chosen: ast.stmt) -> bool:
+    return body_of(other) in (Body.REAL, Body.BROKEN) and ast.dump(other) != ast.dump(chosen)
+
+
+def _rank(task: Task, path: str, node: ast.stmt, expected: list[str | None]) -> tuple[int, ...]:
+    """The expected places win, even with a syntax error. The rest only orders what competes."""
+    is_attempted = body_of(node) in (Body.REAL, Body.BROKEN)
     name = path.lower().rpartition("/")[2]
     words = set(re.findall("[a-z]+", path.lower()))
     return (
+        *(is_attempted and path == place for place in expected),
         body_of(node),
-        path == prefer,
         name == task.file,
         isinstance(node, Function),  # elsewhere, `adaboost = ...` is likelier a scratch variable
         -len(words & _STALE),
         task.module in name,
-        len(words & _FRESH),
         -path.count("/"),
+        len(words & _FRESH),
         max(map(int, _COPY_NUMBER.findall(path.lower())), default=0),
     )

@@ -47,7 +47,7 @@ class Modules:
         } | dict(provided)
         self.notes: list[str] = []
         self.read: dict[str, CodeFile] = {}
-        self._unreadable: set[str] = set()
+        self.unreadable: set[str] = set()
         self._symbols = self._repair_effort = 0
         libraries = {name.partition(".")[0] for name in manifest.code.preload}
         self._reserved = {*libraries, "numpy", "marginkit"}
@@ -56,7 +56,7 @@ class Modules:
 
     def outline(self, path: str, share: float = 1) -> Outline | None:
         """None if the file cannot be read, which leaves a note."""
-        if path not in self.read and path not in self._unreadable:
+        if path not in self.read and path not in self.unreadable:
             try:
                 room = self._room(share)
                 read = _read_again if len(self.files[path]) < 100_000 else _read
@@ -64,14 +64,14 @@ class Modules:
                 self._symbols += file.source.symbols
                 self._repair_effort += file.source.repair_effort
             except ValueError as reason:
-                self._unreadable.add(path)
+                self.unreadable.add(path)
                 self.notes.append(f"{path} could not be read: {reason}.")
         return self.read[path].outline if path in self.read else None
 
     def _room(self, share: float) -> int:
         """How many symbols the next file may have."""
         used = max(
-            self._repair_effort / MAX_REPAIR_EFFORT, len(self._unreadable) / MAX_UNREADABLE_FILES
+            self._repair_effort / MAX_REPAIR_EFFORT, len(self.unreadable) / MAX_UNREADABLE_FILES
         )
         if used > share:
             raise ValueError("too many other files are broken")

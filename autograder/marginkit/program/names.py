@@ -1,4 +1,4 @@
-"""The names that one top-level statement sets, changes and needs."""
+"""The names that one top-level statement sets and needs."""
 
 import ast
 from collections.abc import Iterator
@@ -98,20 +98,3 @@ def binds(statement: ast.AST) -> Iterator[str]:
             yield node.asname or node.name.partition(".")[0]
         elif not isinstance(node, ast.expr) or isinstance(node, (ast.Tuple, ast.List, ast.Starred)):
             stack.extend(ast.iter_child_nodes(node))
-
-
-def alters(statement: ast.stmt) -> Iterator[str]:
-    """The names whose objects a statement may change, as `TABLE[0] = 1` or `TABLE.sort()` do."""
-    for node in ast.walk(statement):
-        target: ast.expr
-        match node:
-            case ast.Expr(value=ast.Call(func=target)):
-                pass
-            case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
-                target = node
-            case _:
-                continue
-        while isinstance(target, ast.Attribute | ast.Subscript):
-            target = target.value
-            if isinstance(target, ast.Name):
-                yield target.id

@@ -10,3 +10,9 @@ def place(path: str, cells: Sequence[Sequence[int]], line: int) -> str:
         return f"{path}, line {line}"
     first, number = cells[max(bisect.bisect_right(cells, line, key=lambda cell: cell[0]) - 1, 0)]
     return f"{path}, cell {number}, line {line - first + 1}"
+
+
+def path_from(root: str, path: str) -> str:
+    """Where a handed-in file lies in the scratch folder, which stands for the folder `root`."""
+    is_inside = not root or path.startswith(f"{root}/")
+    return path.removeprefix(f"{root}/") if is_inside else path.rpartition("/")[2]

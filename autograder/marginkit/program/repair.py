@@ -9,12 +9,15 @@ import string
 import warnings
 from collections import defaultdict
 from collections.abc import Callable
+from typing import NamedTuple
 
 MAX_EFFORT = 300_000  # the symbols that one file's repairs may parse in all
 SYNTAX_ERROR_MARK = "__syntax_error__"
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation.replace("_", "") + "\n")
 _BLOCK_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
+# A bracket that was typed over the d of def, or before it, closes nothing.
+_MISTYPED_DEF = re.compile(r"[)\]}]d?ef\s")
 _DEFINITION = re.compile(r"(?:def|class)\s+([^\W\d]\w*)")
 _MERGE_MARK = re.compile(r"<{7}|={7}|>{7}")
 _INVISIBLE = {0xA0: " ", 0x200B: "", 0xFEFF: "", 0x1A: ""}
@@ -51,11 +54,22 @@ def parse(text: str) -> ast.Module | SyntaxError:
         return SyntaxError("it is nested too deeply, or is not text")
 
 
+class Broken(NamedTuple):
+    """A definition that was dropped for a syntax error."""
+
+    first: int  # these three are line numbers
+    last: int
+    line: int
+    reason: str
+
+
 class Repairs:
     """The repairs to one file, which may be made a cell at a time."""
 
     def __init__(self) -> None:
         self.effort = 0
+        self.broken: dict[str, Broken] = {}  # by name
+        self._lines_above = 0
         self._errors: list[str] = []
         self._worked_around: dict[str, list[str]] = defaultdict(list)  # places, by kind
         self._lines: list[str] = []
@@ -68,11 +82,11 @@ class Repairs:
             for what, (first, *rest) in self._worked_around.items()
         ]
 
-    def apply(self, text: str, place: Callable[[int], str]) -> str:
-        """Return text that parses. `place` words a line number."""
+    def apply(self, text: str, place: Callable[[int], str], lines_above: int = 0) -> str:
+        """Return text that parses. `place` words a line number. `lines_above` is for a cell."""
         if isinstance(parse(text), ast.Module):
             return text
-        self._lines, self._place = text.split("\n"), place
+        self._lines, self._place, self._lines_above = text.split("\n"), place, lines_above
         start = 0
         while start < len(self._lines) and self.effort < MAX_EFFORT:
             start = self._settle_block(start)
@@ -102,7 +116,8 @@ class Repairs:
         lines = self._lines
         for index in range(start + 1, len(lines)):
             is_inside = _MERGE_MARK.match(lines[index]) and self._is_in_a_body(index)
-            if _BLOCK_START.match(lines[index]) and not is_inside:
+            is_start = _BLOCK_START.match(lines[index]) or _MISTYPED_DEF.match(lines[index])
+            if is_start and not is_inside:
                 return index
         return len(lines)
 
@@ -185,6 +200,8 @@ class Repairs:
         stand = defined and f"def {defined[1]}(*a, **{SYNTAX_ERROR_MARK}): raise SyntaxError"
         if defined and not self._error_in([f"{stand}"]):
             self._lines[start] = f"{stand}({problem!r})"
+            first, last, line = (self._lines_above + n for n in (start + 1, end, at + 1))
+            self.broken[defined[1]] = Broken(first, last, line, reason)
             self._errors.append(f"{said} It affects {defined[1]} alone.")
         else:
             self._errors.append(f"{said} That block was skipped.")

@@ -1,12 +1,13 @@
-"""Choosing the statements that the tasks need, so that scratch work is never run."""
+"""Choosing the statements that the tasks need, so that right code never waits for scratch work."""
 
 import ast
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from marginkit.program.modules import Modules
-from marginkit.program.names import Import
-from marginkit.program.statements import Definitions
+from marginkit.program.names import Import, binds
+from marginkit.program.statements import Extent, imported_module, is_scratch
 
 
 class _Matches:
@@ -59,6 +60,35 @@ class Slice:
             else:
                 self._need(*self._queue.pop())
 
+    def widen(self, extent: Extent) -> dict[str, set[int]]:
+        """The further statements that `extent` runs, in these files and in those they import."""
+        added: dict[str, set[int]] = {}
+        while waiting := sorted(self.kept.keys() - added.keys()):
+            needed = defaultdict(set)
+            for path, name in self.seen:
+                needed[path].add(name)
+            for path in waiting:
+                file = self._modules.read[path]
+                mentions = Counter(re.findall(r"\w+", file.source.text))
+                added[path] = set()
+                for index in file.outline.within(extent, needed[path], self._import_names):
+                    node = file.outline.statements[index]
+                    if index not in self.kept[path] and not self._is_idle(node, mentions):
+                        added[path].add(index)
+                        self._follow_modules(path, index)
+                package = path.rpartition("/")[0] + "/__init__.py"
+                if package in self._modules.files:
+                    self._queue.append((package, "*"))
+            self.follow(self._queue)
+        return {path: indices - self.kept[path] for path, indices in added.items()}
+
+    def _is_idle(self, node: ast.stmt, mentions: Counter[str]) -> bool:
+        """True of a bare string, and of a library that is imported and never mentioned again."""
+        if not isinstance(node, Import):
+            return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        is_library = imported_module(node) not in self._import_names
+        return is_library and all(mentions[name] == 1 for name in binds(node))
+
     def _need(self, path: str, name: str) -> None:
         if (path, name) in self.seen or not (outline := self._modules.outline(path)):
             return
@@ -78,10 +108,12 @@ class Slice:
         found = self._modules.read[path].outline.needs(index)
         self._queue += [(path, name) for name in found.names]
         self._queue += self._attributes.ask(found.words)
+        self._follow_modules(path, index)
+
+    def _follow_modules(self, path: str, index: int) -> None:
+        found = self._modules.read[path].outline.needs(index)
         for word in found.words:  # as in import_module("helpers"), or package.helpers
             self._offer_module(word, self._attributes)
-        if "globals" in found.names:
-            self._offered.append((path, self._attributes))
         for node in found.imports:
             self._follow_import(node)
 
@@ -114,11 +146,5 @@ class Slice:
         return [
             node.lineno
             for index, node in enumerate(self._modules.read[path].outline.statements)
-            if index not in self.kept[path] and _is_scratch(node)
+            if index not in self.kept[path] and is_scratch(node)
         ]
-
-
-def _is_scratch(node: ast.stmt) -> bool:
-    if isinstance(node, Definitions | Import):
-        return False
-    return any(isinstance(inner, ast.Call | ast.While) for inner in ast.walk(node))

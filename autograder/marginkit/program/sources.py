@@ -11,7 +11,7 @@ from marginkit.intake.kinds import is_notebook
 from marginkit.intake.text import decode
 from marginkit.program.notebooks import Cell, read_cells
 from marginkit.program.places import place
-from marginkit.program.repair import Repairs, parse, size
+from marginkit.program.repair import Broken, Repairs, parse, size
 
 MAX_SCRIPT_BYTES = 4 * 2**20
 MAX_CELLS = 5000
@@ -28,6 +28,9 @@ class Source:
     notes: list[str]
     symbols: int
     repair_effort: int
+    written: str  # the text before repairs, with the same line numbers
+    broken: dict[str, Broken]
+    prose: list[Cell]  # a notebook's cells that were not read as code
 
     def place(self, line: int) -> str:
         return place(self.path, self.cells, line)
@@ -42,14 +45,16 @@ def read_source(path: str, content: bytes, functions: Collection[str], room: int
         return _read_notebook(path, content, functions, room)
     if len(content) > MAX_SCRIPT_BYTES:
         raise ValueError(f"it is larger than {MAX_SCRIPT_BYTES >> 20} MB")
-    text = decode(content).rstrip("\0")
+    text = written = decode(content).rstrip("\0")
     if "\0" in text or (content.strip() and not text):
         raise ValueError("it is not a text file")
     symbols, repairs = _size_within(room, text), Repairs()
     if isinstance(tree := parse(text), SyntaxError):
         text = repairs.apply(text, partial(place, path, ()))
         tree = _parsed(path, text, [])
-    return Source(path, text, tree, [], repairs.notes, symbols, repairs.effort)
+    return Source(
+        path, text, tree, [], repairs.notes, symbols, repairs.effort, written, repairs.broken, []
+    )
 
 
 def written_modules(path: str, content: bytes) -> list[str]:
@@ -68,13 +73,16 @@ def _read_notebook(path: str, content: bytes, functions: Collection[str], room: 
         cell for cell in cells if cell.kind == "code" and not _OTHER_LANGUAGE.match(cell.source)
     ]
     mislabelled = [cell for cell in cells if cell.kind != "code" and _defines(cell, functions)]
+    prose = [cell for cell in cells if cell.kind != "code" and not _defines(cell, functions)]
     cells = mislabelled + code  # so that code cells have the last word
     symbols, repairs = _size_within(room, "\n".join(cell.source for cell in cells)), Repairs()
     texts: list[str] = []
+    originals = []
     starts, line = [], 1
     for number, _, source, _ in cells:
         text = _dedented(_WRITEFILE.sub("", source, count=1).replace("\r", ""))
-        texts.append(repairs.apply(text, partial(place, path, [(1, number)])))
+        originals.append(text)
+        texts.append(repairs.apply(text, partial(place, path, [(1, number)]), line - 1))
         starts.append((line, number))
         line += texts[-1].count("\n") + 1
     notes = [
@@ -83,7 +91,10 @@ def _read_notebook(path: str, content: bytes, functions: Collection[str], room: 
     ]
     text = "\n".join(texts)
     tree = _parsed(path, text, starts)
-    return Source(path, text, tree, starts, notes + repairs.notes, symbols, repairs.effort)
+    notes, written = notes + repairs.notes, "\n".join(originals)
+    return Source(
+        path, text, tree, starts, notes, symbols, repairs.effort, written, repairs.broken, prose
+    )
 
 
 def _dedented(text: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from enum import IntEnum
 from functools import cached_property
 
-from marginkit.program.names import Function, Import, Needs, alters, binds, needs
+from marginkit.program.names import Function, Import, Needs, binds, needs
 from marginkit.program.repair import SYNTAX_ERROR_MARK
 from marginkit.program.toplevel import top_level
 
@@ -22,6 +22,15 @@ class Body(IntEnum):
     BROKEN = 2
     IMPORTED = 3
     REAL = 4
+
+
+class Extent(IntEnum):
+    """How much of a file is run. A task that loses points on one is tried on the next."""
+
+    NEEDED = 0  # the statements that give a value to the names that the tasks use
+    SET_UP = 1  # also what could change those values, unless it calls a task or replaces them
+    IMPORTED = 2  # all that `import` would run
+    SCRIPT = 3  # also the set-up that `if __name__ == "__main__"` guards
 
 
 def body_of(statement: ast.stmt) -> Body:
@@ -56,8 +65,7 @@ class Outline:
         self._providers: dict[str, list[int]] = {}
         self._binders: dict[str, list[int]] = defaultdict(list)
         self._fallbacks: dict[str, list[int]] = defaultdict(list)  # used if nothing else binds
-        self._changers: dict[str, list[int]] = defaultdict(list)
-        self._called: set[str] = set()
+        self._guarded = [guarded for _, guarded in listed]
         self._last_definition = max(
             (i for i, node in enumerate(self.statements) if isinstance(node, Definitions)),
             default=len(listed),
@@ -70,18 +78,15 @@ class Outline:
         if "*" in bound:
             self.stars.append(index)
         is_loop = isinstance(node, ast.For | ast.While)
-        is_scratch = guarded or (is_loop and self._runs_tasks(index))
+        is_aside = guarded or (is_loop and self._runs_tasks(index))
         counters = set(binds(node.target)) if isinstance(node, ast.For) else set()
         is_afterthought = index > self._last_definition and not isinstance(node, Import)
-        for name in bound:
+        for name in bound - counters:
             # Below the last function, `max = scores.max()` is scratch work too.
             if is_afterthought and (hasattr(builtins, name) or self._is_imported(name)):
                 continue
-            table = self._fallbacks if is_scratch or name in counters else self._binders
+            table = self._fallbacks if is_aside else self._binders
             table[name].append(index)
-        if not is_scratch and not isinstance(node, Definitions | Import):
-            for name in {*alters(node), *self._globals_set_by(index)}:
-                self._changers[name].append(index)
 
     def _is_imported(self, name: str) -> bool:
         binders = self._binders.get(name)
@@ -99,18 +104,9 @@ class Outline:
                 runners.add(node.name)
         return runners
 
-    def _globals_set_by(self, index: int) -> set[str]:
-        """What a first call such as `set_up()` initialises."""
-        match self.statements[index]:
-            case ast.Expr(ast.Call(ast.Name(called))) if called in self._binders:
-                if called not in self._called and not self._runs_tasks(index):
-                    self._called.add(called)
-                    return self.needs(self._binders[called][-1]).shared
-        return set()
-
     @property
     def names(self) -> set[str]:
-        return {*self._binders, *self._fallbacks, *self._changers}
+        return {*self._binders, *self._fallbacks}
 
     def providers(self, name: str) -> list[int]:
         """The statements to run so that `name` has the value that its author meant."""
@@ -122,16 +118,46 @@ class Outline:
         binders = self._binders.get(name) or self._fallbacks.get(name, [])
         nodes = {index: self.statements[index] for index in binders}
         bodies = {i: body_of(node) for i, node in nodes.items() if isinstance(node, Definitions)}
-        changers = self._changers.get(name, [])
         if not bodies:
-            is_import = bool(nodes) and all(isinstance(node, Import) for node in nodes.values())
-            return binders if is_import else sorted({*binders, *changers})
+            return binders
         first, best = min(bodies), max(bodies.values())
         return sorted(
             [index for index, body in bodies.items() if body == best]
             + [i for i, node in nodes.items() if i > first and _redefines(node, name, best)]
-            + [index for index in changers if isinstance(self.statements[index], ast.Assign)]
         )
+
+    def within(self, extent: Extent, needed: set[str], own_modules: Collection[str]) -> list[int]:
+        """The statements to run on top of the providers of the `needed` names."""
+        indices = range(len(self.statements))
+        allowed = [i for i in indices if extent is Extent.SCRIPT or not self._guarded[i]]
+        chosen = self._set_up(allowed, needed, own_modules)
+        if extent >= Extent.IMPORTED:
+            chosen.update(index for index in indices if not self._guarded[index])
+        return sorted(chosen)
+
+    def _set_up(
+        self, indices: list[int], needed: set[str], own_modules: Collection[str]
+    ) -> set[int]:
+        """The statements that touch the student's own objects, what those use, and cheap ones."""
+        own = {name for name in needed if not self._is_imported(name)}
+        harmless, touching = [], set()
+        for index in indices:
+            node = self.statements[index]
+            if isinstance(node, Definitions) or imported_module(node) in own_modules:
+                own.update(binds(node))
+            if needed.intersection(binds(node)) or (is_scratch(node) and self._runs_tasks(index)):
+                continue
+            harmless.append(index)
+            is_plain_definition = isinstance(node, Function) and not node.decorator_list
+            if not is_plain_definition and not own.isdisjoint(self.needs(index).names):
+                touching.add(index)
+                own.update(binds(node))
+        used: set[str] = set()
+        for index in reversed(harmless):
+            if index in touching or used.intersection(binds(self.statements[index])):
+                touching.add(index)
+                used |= self.needs(index).names
+        return touching | {index for index in harmless if not is_scratch(self.statements[index])}
 
     def needs(self, index: int) -> Needs:
         if index not in self._needs:
@@ -156,6 +182,20 @@ class Outline:
         return None if last is None else self.statements[last]
 
 
+def is_scratch(node: ast.stmt) -> bool:
+    """Whether it does work, as against defining or naming something."""
+    if isinstance(node, Definitions | Import):
+        return False
+    return any(isinstance(inner, ast.Call | ast.While) for inner in ast.walk(node))
+
+
+def imported_module(node: ast.stmt) -> str | None:
+    """The first part of the name that an import asks for."""
+    if not isinstance(node, Import):
+        return None
+    return (getattr(node, "module", None) or node.names[0].name).partition(".")[0]
+
+
 def is_a_result(node: ast.stmt, function: str) -> bool:
     """True of the scratch line `posterior = boosting.posterior(scores)`."""
     match node:
@@ -169,6 +209,6 @@ def _redefines(node: ast.stmt, name: str, current: Body) -> bool:
     match node:
         case ast.Assign(value=ast.Name() | ast.Attribute() | ast.Lambda()):
             return True
-        case ast.Assign(value=ast.Call(args=[ast.Name(wrapped), *_])):
-            return (wrapped == name or current == Body.STUB) and not is_a_result(node, name)
-    return False
+        case ast.Assign(value=ast.Call(args=[ast.Name(wrapped), *_])) if wrapped == name:
+            return True
+    return current == Body.STUB and isinstance(node, ast.Assign) and not is_a_result(node, name)

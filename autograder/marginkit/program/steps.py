@@ -16,6 +16,7 @@ class Step(NamedTuple):
     binds: list[str]
     is_import: bool
     is_risky: bool  # it runs the student's code, so it could hang or crash
+    is_optional: bool = False  # no task is known to need it
 
 
 def compile_step(node: ast.stmt, path: str) -> Step:

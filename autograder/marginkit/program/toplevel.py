@@ -12,6 +12,7 @@ def top_level(tree: ast.Module) -> Iterator[tuple[ast.stmt, bool]]:
     for outer in tree.body:
         match outer:
             case ast.If(test=ast.Compare(left=ast.Name("__name__"), ops=[ast.Eq()])):
+                yield from ((part, False) for node in outer.orelse for part in _parts(node))
                 body, guarded = outer.body, True
             case ast.Expr(
                 ast.Call(

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
+MAX_FAULTY_STEPS = 5  # that may hang or crash while a program is loaded
+
 
 @dataclass
 class Plan:
     """The part of a Program that a worker needs, as plain data."""
 
-    modules: dict[str, Sequence[Any]]  # path: (text, cells, steps, forwarded)
+    modules: dict[str, Sequence[Any]]  # path: (text, cells, steps, forwarded, file)
     import_names: dict[str, str]
     homes: dict[str, str]  # function: path, or "" where nobody has written it
     libraries: list[str]

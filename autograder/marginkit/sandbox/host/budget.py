@@ -24,6 +24,10 @@ class TimeBudget:
         self._charged.used += seconds
 
     @property
+    def used(self) -> float:
+        return self._charged.used
+
+    @property
     def is_used_up(self) -> bool:
         return self._charged.used > self._charged.limit
 

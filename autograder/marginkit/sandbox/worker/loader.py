@@ -17,7 +17,7 @@ from typing import Any
 
 from marginkit.program.places import place
 from marginkit.program.steps import Step
-from marginkit.sandbox.plan import Plan, records_in
+from marginkit.sandbox.plan import MAX_FAULTY_STEPS, Plan, records_in
 
 
 class Unwritten(NotImplementedError):
@@ -42,6 +42,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self._stand_in = stand_in
         self._announce = announce
         self._modules: dict[str, ModuleType] = {}
+        self._has_given_up = False  # on the scratch work, after the last load that is allowed
         self._imported: list[str] = []
         self._forwarders: list[Callable[..., Any]] = []
         # A helper named like a standard module hides it from the student's code alone.
@@ -83,6 +84,9 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         found: Callable[..., Any] = namespace[name]
         return found
 
+    def namespace(self, path: str) -> dict[str, Any]:
+        return vars(self._module(path))
+
     def own_frames(self, error: BaseException) -> list[traceback.FrameSummary]:
         frames = traceback.extract_tb(error.__traceback__, limit=200)
         return [frame for frame in frames if frame.filename in self.plan.modules]
@@ -120,8 +124,9 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             name = stem if has_own_name else f"submission_{len(self._modules)}"
             module = self._modules[path] = sys.modules[name] = ModuleType(name)
             self._imported.append(name)
+            file = self.plan.modules[path][4] if path in self.plan.modules else Path(path).name
             vars(module).update(
-                __file__=str(Path(Path(path).name).absolute()),
+                __file__=str(Path(file).absolute()),
                 __path__=[],
                 __student__=True,
                 __builtins__=self._builtins,
@@ -139,7 +144,7 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
     def _run(self, path: str, namespace: dict[str, Any]) -> None:
-        text, _, listed, _ = self.plan.modules[path]
+        text, _, listed, *_ = self.plan.modules[path]
         linecache.cache[path] = (len(text), None, [f"{x}\n" for x in text.split("\n")], path)
         unwritten = [name for name, home in self.plan.homes.items() if not home]
         namespace.update({name: self._forwarder(name, None) for name in unwritten})
@@ -164,6 +169,9 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         """Returns what the step raised."""
         where = self.place(path, step.line)
         is_skipped = where in self.plan.skipped
+        self._has_given_up |= where in list(self.plan.skipped)[MAX_FAULTY_STEPS - 1 :]
+        if step.is_optional and step.is_risky and self._has_given_up:
+            return None
         if is_skipped:
             self.notes.append(f"{where} was skipped: it ran too long, or ended the process.")
         elif step.is_risky and path not in self.plan.provided:
@@ -184,7 +192,8 @@ class Loader(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 namespace[name] = self._forwarder(name, namespace.get(name))
 
     def _note(self, path: str, step: Step, error: BaseException | None) -> None:
-        if error is not None:
+        # Scratch work that uses a skipped experiment's results is bound to lack their names.
+        if error is not None and not (step.is_optional and isinstance(error, NameError)):
             self.notes.append(f"{self.place(path, step.line)} could not be run: {describe(error)}")
 
     def _forwarder(self, name: str, original: Any) -> Callable[..., Any]:
