@@ -26,7 +26,7 @@ def course(tmp_path, monkeypatch):
     course = Course(tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("marginkit.course.run.grade_all", course.grade_all)
-    monkeypatch.setattr("marginkit.course.run.fingerprint", lambda *_: course.fingerprint)
+    monkeypatch.setattr("marginkit.course.recorder.fingerprint", lambda *_: course.fingerprint)
     return course
 
 

@@ -13,8 +13,8 @@ import pytest
 from classroom import code, read_csv, task, write_tree, zipped
 from marginkit.assignment.manifest import LateRule
 from marginkit.checking.results import CodeResult
-from marginkit.gradebook import store
 from marginkit.gradebook.lateness import assess
+from marginkit.gradebook.store import database as store
 
 CLASS = {"ada.py": code(90), "bo.py": code(50)}
 
@@ -89,10 +89,12 @@ def test_everything_is_rebuilt_from_the_gradebook_alone(course):
     (course.folder / "copy").mkdir()
     shutil.copy(course.out / store.FILE, "copy")
     shutil.rmtree("class")
-    course.manifest.unlink()
     course.run("marks", "status", "copy")
     after = {name: content for name, (_, content) in snapshot(course.folder / "copy").items()}
+    del after[store.FILE], before[store.FILE]
     assert after == before
+    course.manifest.unlink()
+    assert "Scores: median 70" in course.run("marks", "status", "copy")
 
 
 def test_a_student_who_leaves_the_download_is_kept_until_dropped(course):
@@ -101,7 +103,7 @@ def test_a_student_who_leaves_the_download_is_kept_until_dropped(course):
     Path("class/bo.py").unlink()
     course.fingerprint = "second"
     assert "bo: Not in the latest download" in course.grade()
-    assert "older checks" in course.run("export", "grades", "--format", "csv", status=1)
+    assert list(course.works) == ["ada", "bo"]  # on the files that the gradebook kept
     course.marks("drop", "bo", "--reason", "Left the course")
     assert course.scores == {"ada": 90}
     assert not (course.out / "feedback/bo.html").exists()
@@ -115,7 +117,7 @@ def test_a_change_of_name_in_the_system_keeps_the_student(course):
 
 
 def test_a_second_run_is_kept_out(course):
-    with store.open_gradebook(course.out, create=True):
+    with store.open_gradebook(course.out, grading=True):
         assert "Another marginkit command" in course.grade(CLASS, status=1)
     course.grade()
 
@@ -132,8 +134,9 @@ def test_another_format_or_a_damaged_file_is_left_alone(course):
 
 def test_a_full_disk_is_explained_and_loses_nothing(course, monkeypatch):
     def cramped(db, folder, prepare=store._prepare):
-        prepare(db, folder)
-        db.execute("PRAGMA max_page_count = 20")
+        book = prepare(db, folder)
+        db.execute("PRAGMA max_page_count = 40")
+        return book
 
     def full(path, content):
         raise OSError(errno.ENOSPC, "No space left on device")

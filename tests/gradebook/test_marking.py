@@ -62,9 +62,10 @@ def test_changing_a_rubric_item_updates_everyone_who_has_it(graded):
     assert graded.scores == {"oneada_11": 51, "twobo_12": 51, "threecy_13": 10}
     graded.edit_manifest("points = 1,", "points = 2,")
     assert "oneada_11: 51 -> 52  (W1: 1 -> 2)" in graded.grade(None, "--preview")
+    graded.marks("status")
     log = graded.marks("log", "oneada_11")
     assert "kim  oneada_11  W1: none -> 1  (marked in W1.xlsx)" in log
-    assert "W1: 1 -> 2  (a rubric or the late rule changed" in log
+    assert "W1: 1 -> 2  (assignment.toml was edited" in log
     assert graded.scores == {"oneada_11": 52, "twobo_12": 52, "threecy_13": 10}
 
 
@@ -88,7 +89,9 @@ def test_a_mark_for_an_item_that_is_gone_is_made_again(graded):
     page = (graded.out / "feedback/oneada_11.html").read_text(encoding="utf-8")
     assert "Says what." in page
     assert "Says why." not in page  # it was not earned, and would give the answer away
-    graded.edit_manifest('id = "a"', 'id = "what"')
+    graded.edit_manifest(
+        'id = "a", points = 1, text = "Says what."', 'id = "c", points = 1, text = "New."'
+    )
     assert "which the rubric has lost" in export(graded, "canvas", CANVAS, status=1)
     mark_all(graded, ("y", "n"), "again")
     export(graded, "canvas", CANVAS)
@@ -132,11 +135,18 @@ def test_one_bad_row_records_nothing(graded, cells, message):
     assert graded.scores["oneada_11"] == 50
 
 
-def test_conflicting_and_foreign_sheets_are_refused(graded):
+def test_a_disagreement_is_held_and_a_foreign_sheet_refused(graded):
     for folder, tick in ("a", "y"), ("b", "n"):
         graded.marks("write", "-o", folder)
         fill_in(f"{folder}/W1.xlsx", lambda answer, tick=tick: [tick])
-    assert "marks the same answer differently" in graded.marks("read", "a", "b", status=1)
+    graded.marks("read", "a", "--by", "kim")
+    shown = "kim gave 1 in a/W1.xlsx and lee gave 0 in b/W1.xlsx"
+    assert shown in graded.marks("read", "b", "--by", "lee")
+    assert shown in export(graded, "canvas", CANVAS, status=1)
+    mark_all(graded, ("y", "n"), "third")
+    graded.marks("read", "b", "--by", "lee")
+    export(graded, "canvas", CANVAS)
+    assert graded.scores["oneada_11"] == 51
     graded.run("grade", "class", "-o", "other")
     assert "not a code of this gradebook" in graded.run("marks", "read", "other", "a", status=1)
 
@@ -166,7 +176,7 @@ def test_export_waits_for_the_marks(graded):
     assert not Path("up").exists()
     export(graded, "canvas", CANVAS, "--leave-blank")
     assert column("canvas", "Homework 3 (2)")[2:] == ["", "", "10", ""]
-    assert zipfile.ZipFile("up/canvas-feedback.zip").namelist() == ["threecy_13_5_feedback.html"]
+    assert zipfile.ZipFile("up/canvas-feedback.zip").namelist() == ["threecy_13_5_stumps.py"]
 
     mark_all(graded)
     assert "with no submission (1): Away, Al (14)" in export(graded, "canvas", CANVAS)

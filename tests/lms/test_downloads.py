@@ -240,8 +240,8 @@ def test_a_few_chinese_names_among_latin_ones(course):
     name = "春哎夸惧" * 3
     rows = [f"Participant {n},{who},Submitted for grading" for n, who in enumerate([name, "Bo"])]
     write_tree(course.folder, {"roster.csv": "\n".join(["Identifier,Full name,Status", *rows])})
-    course.grade({"x_0_assignsubmission_file/a.py": code(1)}, "--roster", "roster.csv")
-    assert course.result("x_0")["name"] == name
+    course.grade({"Participant_0_assignsubmission_file/a.py": code(1)}, "--roster", "roster.csv")
+    assert course.result("Participant_0")["name"] == name
 
 
 @pytest.mark.parametrize(

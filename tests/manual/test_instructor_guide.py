@@ -133,7 +133,8 @@ def test_from_download_to_upload(tmp_path):
     }
     with zipfile.ZipFile(tmp_path / "grades/export/canvas-feedback.zip") as feedback:
         assert len(feedback.namelist()) == SIZE
-        assert b"1 day late" in feedback.read("sampleada_LATE_101_9101_feedback.html")
+        with zipfile.ZipFile(feedback.open("sampleada_LATE_101_9101_hw-1.zip")) as returned:
+            assert b"1 day late" in returned.read("feedback.html")
     assert json.loads((tmp_path / "grades/results/samplebo_102.json").read_bytes())["protections"]
 
     unchanged = [sys.executable, "-X", "importtime", "-m", "marginkit", "grade", "submissions.zip"]

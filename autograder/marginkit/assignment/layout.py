@@ -94,6 +94,11 @@ class Assignment:
         )
 
 
+def bundled_folder() -> Path:
+    """An editable install has no bundle, and uses its checkout."""
+    return ENGINE / "bundled" if (ENGINE / "bundled").is_dir() else ENGINE.parents[1]
+
+
 def open_handout(folder: Path) -> Assignment:
     return Assignment(folder, read_manifest(folder / HANDOUT_MANIFEST), is_handout=True)
 
@@ -101,9 +106,7 @@ def open_handout(folder: Path) -> Assignment:
 def open_assignment(folder: Path | None = None, homework: str | None = None) -> Assignment:
     """Open the given folder, else the working folder if it has a manifest, else the bundled one."""
     if folder is None:
-        # An editable install has no bundle, and uses its checkout.
-        candidates = [Path.cwd(), ENGINE / "bundled", ENGINE.parents[1]]
-        folder = next((c for c in candidates if (c / STAFF_MANIFEST).is_file()), Path.cwd())
+        folder = Path.cwd() if Path(STAFF_MANIFEST).is_file() else bundled_folder()
     if not (folder / STAFF_MANIFEST).is_file():
         raise UserError(f"{folder} has no {STAFF_MANIFEST}. `marginkit init DIR` makes one.")
     manifest = read_manifest(folder / STAFF_MANIFEST)

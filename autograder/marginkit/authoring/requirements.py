@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 STAFF_ONLY = {
     "latex2mathml", "markdown-it-py", "mdit-py-plugins", "openpyxl", "packaging", "py-landlock",
-    "pyseccomp", "pyyaml", "rich", "tomli-w", "tzdata",
+    "pyseccomp", "python-dateutil", "pyyaml", "rich", "tomli-w", "tzdata",
 }  # fmt: skip
 
 

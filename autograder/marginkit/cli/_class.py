@@ -7,12 +7,19 @@ from typing import TYPE_CHECKING
 
 import click
 
+from marginkit.wording import points
+
 if TYPE_CHECKING:
     from marginkit.gradebook.overview import Overview
-    from marginkit.gradebook.store import Change
+    from marginkit.gradebook.records import Change
 
 folder_argument = click.argument(
     "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+moved_assignment_option = click.option(
+    "--assignment",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Where the assignment is now. Default: where the gradebook last found it.",
 )
 MAX_LINES = 8
 
@@ -22,8 +29,8 @@ def say(line: str) -> None:
     click.echo("".join(c if c.isprintable() else " " for c in line))
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+def announce(assignment: str) -> None:
+    click.echo(f"Assignment: {assignment}", err=True)
 
 
 def show_changes(changes: Iterable["Change"], most: int | None = None) -> None:
@@ -34,12 +41,10 @@ def show_changes(changes: Iterable["Change"], most: int | None = None) -> None:
         total = moves.pop("total", "same total")
         parts = ", ".join(f"{item}: {move}" for item, move in moves.items())
         lines.append(f"{student}: {total}" + (f"  ({parts})" if parts else ""))
-    _show_lines(lines, most or len(lines), "`marginkit marks log` lists them")
+    show_lines(lines, most or len(lines), "`marginkit marks log` lists them")
 
 
 def show_overview(view: "Overview") -> None:
-    from marginkit.wording import points
-
     if scores := view.scores:
         say(
             f"Scores: median {points(view.median)}, from {points(min(scores))} "
@@ -58,7 +63,9 @@ def show_overview(view: "Overview") -> None:
         if entries:
             click.secho(f"{title} ({len(entries)}):", bold=True)
             lines = [entry if isinstance(entry, str) else ": ".join(entry) for entry in entries]
-            _show_lines([line[:300] for line in lines], MAX_LINES, "index.html lists them")
+            show_lines([line[:300] for line in lines], MAX_LINES, "index.html lists them")
+    for path in view.kept_files:
+        say(f"Kept your edited copy as {path}.")
     if view.time_notice:
         say(view.time_notice)
     if view.pending:
@@ -66,7 +73,7 @@ def show_overview(view: "Overview") -> None:
         say(f"Written answers pending, and not in the scores: {each}.")
 
 
-def _show_lines(lines: list[str], most: int, where: str) -> None:
+def show_lines(lines: list[str], most: int, where: str = "") -> None:
     for line in lines[:most]:
         say(f"  {line}")
     if len(lines) > most:

@@ -30,7 +30,7 @@ def command(output: Path, assignment_folder: Path | None) -> None:
     click.secho("2. Grading four samples: right, partly right, blank and hanging", bold=True)
     samples, grades = output / "sample-class", output / "grades"
     write_sample_class(assignment, samples)
-    grade_class(assignment, samples, grades, confinement="if-available")
+    grade_class(samples, grades, assignment_folder=assignment.root, confinement="if-available")
     show_overview(write_pages(grades))
 
     pages = {

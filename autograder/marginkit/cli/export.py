@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from marginkit.cli._class import count, folder_argument, say
+from marginkit.cli._class import announce, folder_argument, moved_assignment_option, say
+from marginkit.wording import counted
 
 
 @click.command()
@@ -27,8 +28,10 @@ from marginkit.cli._class import count, folder_argument, say
 @click.option(
     "--output", "-o", type=click.Path(file_okay=False, path_type=Path), help="Default: DIR/export."
 )
+@moved_assignment_option
 def command(
     folder: Path,
+    assignment: Path | None,
     system: str,
     sheet: Path | None,
     column: str | None,
@@ -44,17 +47,17 @@ def command(
     Example:
       marginkit export grades --format canvas --sheet canvas.csv
     """
-    from marginkit.gradebook.changes import open_graded
+    from marginkit.course.opening import open_class
     from marginkit.gradebook.export import export
-    from marginkit.gradebook.grades import Grades
     from marginkit.lms.roster import read_roster
     from marginkit.pages.publish import publish
     from marginkit.pages.render import feedback_page
 
-    with open_graded(folder) as book:
-        publish(book)
+    with open_class(folder, assignment, announce) as grades:
+        for path in publish(grades).kept_files:
+            say(f"Kept your edited copy as {path}.")
         done = export(
-            Grades(book),
+            grades,
             system,
             output or folder / "export",
             feedback_page,
@@ -64,5 +67,5 @@ def command(
         )
     for remark in done.remarks:
         say(remark)
-    say(f"Wrote {count(done.filled, 'score')} to {done.upload}")
+    say(f"Wrote {counted(done.filled, 'score')} to {done.upload}")
     say(f"Packed their feedback in {done.feedback}")

@@ -7,18 +7,19 @@ from pathlib import Path
 
 import click
 
-from marginkit.cli._class import MAX_LINES, count, say, show_changes, show_overview
+from marginkit.cli._class import MAX_LINES, announce, say, show_changes, show_overview
 from marginkit.cli._options import (
     assignment_option,
+    homework_option,
     jobs_option,
     output_option,
-    staff_assignment,
     unconfined_option,
 )
+from marginkit.wording import counted
 
 
 @click.command()
-@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.argument("path", required=False, type=click.Path(exists=True, path_type=Path))
 @output_option("grades")
 @jobs_option
 @click.option(
@@ -30,8 +31,9 @@ from marginkit.cli._options import (
 @unconfined_option
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the Dask cluster at this address.")
 @assignment_option
+@homework_option
 def command(
-    path: Path,
+    path: Path | None,
     output: Path,
     jobs: int | None,
     roster: Path | None,
@@ -39,12 +41,14 @@ def command(
     unconfined: bool,
     scheduler: str | None,
     assignment_folder: Path | None,
+    homework: str | None,
 ) -> None:
     """Grade a class.
 
     PATH is a folder or an archive with one entry for each student, or a download from Canvas,
     Moodle, Blackboard, Brightspace, Gradescope or GitHub Classroom. A second run into the same
-    folder grades only what has changed, and keeps marks and overrides.
+    folder grades only what has changed, and keeps marks and overrides. It uses the assignment that
+    the first run did, and without a PATH it grades the files that the gradebook has kept.
 
     \b
     Example:
@@ -53,12 +57,13 @@ def command(
     from marginkit.course.run import grade_class
     from marginkit.pages.publish import write_pages
 
-    assignment = staff_assignment(assignment_folder)
     with progress_bar() as progress:
         run = grade_class(
-            assignment,
             path,
             output,
+            assignment_folder=assignment_folder,
+            homework=homework,
+            announce=announce,
             jobs=jobs,
             confinement="off" if unconfined else "required",
             roster=roster,
@@ -66,10 +71,10 @@ def command(
             preview=preview,
             progress=progress,
         )
-    total = count(run.graded + run.unchanged, "submission")
+    total = counted(run.graded + run.unchanged, "submission")
     say(f"{total} ({run.system}): {run.graded} graded, {run.unchanged} unchanged.")
     changes = [change for change in run.changes if preview or change.student not in run.new]
-    moved = count(len({change.student for change in changes}), "student")
+    moved = counted(len({change.student for change in changes}), "student")
     if preview:
         say(f"Scores would move for {moved}{':' if changes else '.'}")
         show_changes(changes)

@@ -1,14 +1,33 @@
-"""A stamp of everything, besides the submission, that a code result depends on."""
+"""Stamps of everything, besides the submission, that a result depends on."""
 
 import sys
 from pathlib import Path
 
 from marginkit.assignment.inputs import Inputs, files_matching
 from marginkit.assignment.layout import ENGINE
+from marginkit.gradebook.records import Stamps
 from marginkit.sandbox.host.policies import library_paths
 from marginkit.stamps import stamp_of_data, stamps_of_files
 
-_GRADING_PACKAGES = ("intake", "program", "sandbox", "checking", "feedback", "grading")
+_GRADING_PACKAGES = ("intake", "program", "sandbox", "checking", "feedback", "grading", "written")
+
+
+def assignment_stamps(inputs: Inputs) -> Stamps:
+    """Points, titles, prompts and rubrics are left out: a change to those needs no grading."""
+    manifest = inputs.manifest
+    tasks = {
+        id: [task.file, task.function, task.may_call, id in manifest.scored_tasks]
+        for id, task in manifest.tasks.items()
+    }
+    rules = manifest.model_dump(mode="json", include={"code", "limits", "data"})
+    keys = {
+        id: question.model_dump(include={"number", "tolerance", "choices", "correct", "data"})
+        for id, question in manifest.scored_questions.items()
+    }
+    return Stamps(
+        checks=stamp_of_data([tasks, rules, stamps_of_files(inputs.files)]),
+        questions=stamp_of_data([keys, manifest.entry_points.answers]),
+    )
 
 
 def fingerprint(inputs: Inputs, libraries: tuple[str, ...] = ("",)) -> str:
@@ -20,10 +39,9 @@ def fingerprint(inputs: Inputs, libraries: tuple[str, ...] = ("",)) -> str:
     installed = [path.name for entry in library_paths() for path in Path(entry).glob("*-info")]
     engine = files_matching(ENGINE, [f"{package}/**/*.py" for package in _GRADING_PACKAGES])
     parts = [
-        inputs.manifest.model_dump_json(include={"code", "limits", "tasks", "data"}),
+        assignment_stamps(inputs).checks,
         sys.version_info[:2],
         sorted(name for name in installed if name.startswith(libraries)),
-        stamps_of_files(inputs.files),
         stamps_of_files(engine),
     ]
     return stamp_of_data(parts)

@@ -1,249 +1,229 @@
-"""A student's grade: what the checks found, with marks, overrides and lateness applied."""
+"""The class's grades: what the checks found, with marks, overrides and lateness applied."""
 
-import hashlib
-import json
-import sqlite3
-from collections.abc import Iterator
-from datetime import datetime
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 
-from pydantic import BaseModel, TypeAdapter
-
-from marginkit.assignment.manifest import Manifest, Question
+from marginkit.checking import scoring
 from marginkit.checking.results import CodeResult, TaskResult
-from marginkit.gradebook.lateness import Lateness, assess
-from marginkit.gradebook.store import Gradebook
-from marginkit.lms.roster import Matches, match
+from marginkit.errors import UserError
+from marginkit.gradebook.grade import Grade, Hold, QuestionResult
+from marginkit.gradebook.hand_ins import HandIn
+from marginkit.gradebook.marks import History, Questions
+from marginkit.gradebook.overrides import Overrides
+from marginkit.gradebook.records import ACCEPTED, PERSON, TOTAL, Decision, StudentRecord
+from marginkit.gradebook.store.tables import Gradebook
+from marginkit.lms.matching import Matches, Roster
 from marginkit.lms.submission import Origin
-from marginkit.sheets.reading import Sheet
-from marginkit.written.marking import WrittenAnswer
+from marginkit.sheets.reading import title_key
 
-ANSWERS = TypeAdapter(list[WrittenAnswer])
-CONSONANTS = str.maketrans("0123456789abcdef", "BCDFGHJKMNPQRSTV")
-TOTAL, DUE, SUBMITTED = "total", "due", "submitted"
-
-
-class Mark(BaseModel):
-    """What a marker decided. It holds no points for the items, so the rubric can change."""
-
-    earned: list[str]
-    adjust: float = 0
-    comment: str = ""
-    version: str  # of the answer that the marker read
-
-
-class RubricLine(BaseModel):
-    id: str
-    text: str
-    points: float
-    earned: bool
-
-
-class QuestionResult(BaseModel):
-    id: str
-    prompt: str
-    text: str
-    status: str  # a WrittenAnswer's, or "marked"
-    score: float | None
-    max_score: float
-    bonus: bool
-    words: int
-    over_limit: bool
-    message: str
-    version: str  # changes when the answer does
-    mark: Mark | None = None
-    rubric: tuple[RubricLine, ...] = ()
-
-    @property
-    def changed_since_marking(self) -> bool:
-        return self.mark is not None and self.mark.version != self.version
-
-    @property
-    def outdated_mark(self) -> str | None:
-        """Why the answer must be marked again."""
-        if self.changed_since_marking:
-            return f"The answer to {self.id} has changed since it was marked."
-        if self.mark and (gone := {*self.mark.earned} - {line.id for line in self.rubric}):
-            return f"The mark for {self.id} has item {min(gone)}, which the rubric has lost."
-        return None
-
-
-class Override(BaseModel):
-    item: str
-    score: float
-    was: float | None
-    reason: str
-    work_changed: bool
-
-
-class Grade(BaseModel):
-    """The contents of results/NAME.json."""
-
-    student: str
-    name: str
-    assignment: str
-    status: str
-    message: str
-    score: float | None = None  # None after a grader error
-    max_score: float
-    tasks: list[TaskResult]
-    questions: list[QuestionResult]
-    scores: dict[str, float | None] = {}  # of every task and question; None if there is none yet
-    pending: list[str] = []
-    lateness: Lateness | None = None
-    overrides: list[Override] = []
-    notes: list[str]  # for the student
-    warnings: list[str]  # for staff
-    unsettled: list[str] = []  # what staff must decide before the score can be exported
-    protections: list[str]
-    hash: str
-    source: str
-    fingerprint: str  # of the checks and libraries that graded it
-
-    @property
-    def is_overridden(self) -> bool:
-        """Whether staff have set the total. That override comes last."""
-        return bool(self.overrides) and self.overrides[-1].item == TOTAL
-
-
-def letters(text: str, count: int) -> str:
-    """A hash in consonants alone, which no spreadsheet takes for a number or a date."""
-    return hashlib.sha256(text.encode()).hexdigest()[:count].translate(CONSONANTS)
-
-
-def basis(digest: str, automatic: float | None) -> str:
-    """What an override rests on: the files, and the score that it replaced."""
-    return json.dumps([digest, automatic])
+UNFINISHED = (
+    "The last `marginkit grade` did not finish. Run it again: it carries on where it stopped."
+)
+NO_SUBMISSION = CodeResult(status="unreadable", message="Nothing was handed in.")
 
 
 class Grades:
-    """The class's grades, computed one at a time so that memory stays flat."""
+    """Each grade is computed when it is asked for, so that memory stays flat.
+
+    Marks and decisions are read afresh each time. After any other change, make a new Grades.
+    """
 
     def __init__(self, book: Gradebook) -> None:
-        self.book = book
-        self.manifest: Manifest = book.manifest
-        rows = book.db.execute("SELECT student, origin FROM students ORDER BY lower(student), 1")
-        self.origins = {student: Origin.model_validate_json(origin) for student, origin in rows}
-        saved = book.get("roster")
-        self.roster = Sheet.model_validate(saved) if saved else None
-        self.matches = match(self.roster, self.origins) if self.roster else Matches()
-        self.absent = set(book.get("absent", []))
-        self.fingerprint = book.get("fingerprint")
+        self.book, self.settings = book, book.settings()
+        if self.settings.manifest is None:
+            raise UserError(UNFINISHED)
+        self.manifest = self.settings.manifest
+        self.records = book.records()
+        self.absent = set(self.settings.absent)
+        self.questions = Questions(self.settings, book.questions_asked())
+        self.roster = Roster(self.settings.roster) if self.settings.roster else None
+        self.matches = self.matches_on(self.roster) if self.roster else Matches()
+        self._item_ids = [*self.manifest.scored_tasks, *self.manifest.scored_questions]
+        self._task_ids = {task.function: id for id, task in self.manifest.scored_tasks.items()}
 
     def __iter__(self) -> Iterator[Grade]:
-        return map(self.of, self.origins)
+        return map(self.of, self.records)
+
+    def matches_on(self, roster: Roster) -> Matches:
+        """Where staff have said whose a submission is, that stands for as long as its files do."""
+        origins = {s: r.origin for s, r in self.records.items() if not r.origin.is_test_student}
+        outdated = []
+        for student, decision in self.book.decisions_on(PERSON).items():
+            if student in origins and decision.digest == self.records[student].digest:
+                person = Origin.model_validate_json(decision.value)
+                origins[student] = person.model_copy(update={"source": origins[student].source})
+            elif origins.pop(student, None):
+                outdated.append(student)
+        matches = roster.match(origins)
+        for student in outdated:
+            matches.unmatched[student] = "Its files have changed since `marks match`."
+        return matches
+
+    def group_of(self, student: str) -> list[str]:
+        """The students who share this one's hand-in, this one included."""
+        record = self.records[student]
+        members = self._groups.get(title_key(record.origin.group), [student])
+        return [other for other in members if self.records[other].digest == record.digest]
+
+    def histories(self, student: str) -> dict[str, History]:
+        return self.questions.histories(self.book.mark_entries(student))
+
+    def hand_in(self, student: str, decisions: Mapping[str, Decision]) -> HandIn | None:
+        record, rule = self.records[student], self.manifest.late
+        if rule is None or not record.has_submission:
+            return None
+        person = self.matches.people.get(student)
+        return HandIn(rule, record, decisions, roster_has_times=bool(person and person.listed))
 
     def of(self, student: str) -> Grade:
-        query = self.book.db.execute
-        row = query("SELECT * FROM students WHERE student = ?", (student,)).fetchone()
-        marks = dict(query("SELECT question, mark FROM marks WHERE student = ?", (student,)))
-        decisions = query("SELECT * FROM decisions WHERE student = ?", (student,))
-        origin, person = self.origins[student], self.matches.people.get(student)
-        code = CodeResult.model_validate_json(row["code"])
-        asked = self.manifest.scored_questions
+        record, decisions = self.records[student], self.book.decisions(student)
+        code, answers = self.book.results(student) if record.has_submission else (NO_SUBMISSION, [])
+        origin, person = record.origin, self.matches.people.get(student)
+        histories, asked = self.histories(student), self.manifest.scored_questions
         grade = Grade(
             student=student,
             name=(person and person.name) or origin.name or student,
+            group=origin.group,
             assignment=self.manifest.title,
-            status=code.status,
+            status=code.status if record.has_submission else "not_submitted",
             message=code.message,
             max_score=self.manifest.max_score,
-            tasks=code.tasks,
+            tasks=list(self._with_present_points(code.tasks)),
             questions=[
-                _question(asked[answer.id], answer, marks.get(answer.id), row["digest"])
-                for answer in ANSWERS.validate_json(row["answers"])
+                self.questions.result(answer, record, histories[answer.id])
+                for answer in answers
                 if answer.id in asked
             ],
             notes=[*origin.notes, *code.notes],
-            warnings=origin.warnings,
+            warnings=[*origin.warnings, *code.warnings],
             protections=code.protections,
-            hash=row["digest"],
+            hash=record.digest,
             source=origin.source,
-            fingerprint=row["fingerprint"],
+            fingerprint=record.fingerprint,
         )
-        time = origin.submitted_at or (person.submitted_at if person else None)
-        self._add_up(grade, {decision["subject"]: decision for decision in decisions}, time)
-        grade.warnings += self._warnings(grade)
-        grade.unsettled = list(self._unsettled(grade, origin))
+        overrides = Overrides(decisions, record.digest, self.manifest, self.questions)
+        hand_in = self.hand_in(student, decisions)
+        self._add_up(grade, overrides, hand_in)
+        grade.warnings += self._warnings(grade, record)
+
+        holds = [*self._holds_on_record(record), *overrides.holds()]
+        if not grade.is_overridden:
+            holds += self._holds_on_group(record)
+            holds += _holds_on_marks(grade, histories, self.questions)
+            if hand_in and (doubt := hand_in.doubt()):
+                holds.append(Hold(kind="time", message=doubt))
+            accepted = decisions.get(ACCEPTED)
+            if not accepted or accepted.digest != record.digest:
+                remedy = "Override what is wrong, then use `marks accept`."
+                holds += [Hold(kind="doubt", message=f"{d} {remedy}") for d in code.doubts]
+        if origin.is_test_student:
+            grade.warnings, grade.pending, holds = [], [], []
+        grade.holds, grade.unsettled = holds, [hold.message for hold in holds]
         return grade
 
-    def _add_up(
-        self, grade: Grade, decisions: dict[str, sqlite3.Row], submitted_at: datetime | None
-    ) -> None:
-        def overridden(item: str, automatic: float | None) -> float | None:
-            if (decision := decisions.get(item)) is None:
-                return automatic
-            score, reason = float(decision["value"]), decision["reason"]
-            changed = decision["basis"] != basis(grade.hash, automatic)
-            grade.overrides.append(
-                Override(item=item, score=score, was=automatic, reason=reason, work_changed=changed)
-            )
-            return score
+    def _with_present_points(self, results: list[TaskResult]) -> Iterator[TaskResult]:
+        for result in results:
+            if id := self._task_ids.get(result.function):
+                task, result.id = self.manifest.tasks[id], id
+                if (result.max_score, result.bonus) != (task.points, task.mode == "bonus"):
+                    scoring.give_points(result, task)
+                yield result
 
-        def time(subject: str) -> datetime | None:
-            decision = decisions.get(subject)
-            return datetime.fromisoformat(decision["value"]) if decision else None
-
-        failed = grade.status == "grader_error"
+    def _add_up(self, grade: Grade, overrides: Overrides, hand_in: HandIn | None) -> None:
         parts: list[TaskResult | QuestionResult] = [*grade.tasks, *grade.questions]
         found = {part.id: part.score for part in parts}
-        for id in [*self.manifest.scored_tasks, *self.manifest.scored_questions]:
-            grade.scores[id] = overridden(id, found.get(id, None if failed else 0.0))
+        is_scored = grade.status in ("graded", "unreadable")
+        for id in self._item_ids:
+            grade.scores[id] = overrides.score(id, found.get(id, 0.0 if is_scored else None))
         for task in grade.tasks:
-            task.score = grade.scores.get(task.id) or 0.0
+            task.score = grade.scores[task.id] or 0.0
+        overridden = {override.item for override in overrides.applied}
         for question in grade.questions:
             question.score = grade.scores[question.id]
+            if question.id in overridden:
+                question.hold = None
             if question.score is None:
                 grade.pending.append(question.id)
             elif question.status == "pending":
                 question.status = "marked"
-        earned = sum(score or 0 for score in grade.scores.values())
-        if rule := self.manifest.late:
-            grade.lateness = assess(rule, time(SUBMITTED) or submitted_at, time(DUE), earned)
-            earned -= grade.lateness.penalty
-        grade.score = overridden(TOTAL, None if failed else round(float(earned), 2))
 
-    def _warnings(self, grade: Grade) -> Iterator[str]:
+        earned = sum(score or 0.0 for score in grade.scores.values())
+        if hand_in:
+            grade.lateness = hand_in.lateness(earned)
+            earned -= grade.lateness.penalty
+        has_total = is_scored or (grade.status == "not_submitted" and overridden)
+        grade.score = overrides.score(TOTAL, round(float(earned), 2) if has_total else None)
+        grade.overrides = overrides.applied
+
+    def _warnings(self, grade: Grade, record: StudentRecord) -> Iterator[str]:
         if grade.student in self.absent:
-            yield "Not in the latest download. The earlier result is kept."
-        if unseen := [q.id for q in grade.questions if q.status == "pending" and not q.text]:
-            yield f"Look in the files for the answers to {', '.join(unseen)}: none could be read."
+            yield "Not in the latest download. The earlier files are graded."
+        if record.listed and record.listed.is_draft:
+            yield "The worksheet calls it a draft, which was never submitted. It was graded."
+        if record.listed and record.listed.other_time:
+            yield "The worksheet has a new hand-in time for the same files. Is the download old?"
         if (late := grade.lateness) and late.percent == 100:
             yield f"{late.days} days late, so the late rule takes the whole score."
 
-    def _unsettled(self, grade: Grade, origin: Origin) -> Iterator[str]:
-        # Nothing under an overridden total counts.
-        for override in [grade.overrides[-1]] if grade.is_overridden else grade.overrides:
-            if override.work_changed:
-                yield (
-                    f"The work or score under the override of {override.item} has changed. "
-                    "Set it again, or clear it."
-                )
-        if grade.is_overridden:
-            return
-        if grade.fingerprint != self.fingerprint:
-            yield "Graded with older checks than the rest of the class. Grade it again, or drop it."
-        for question in grade.questions:
-            if question.outdated_mark and question.id not in (o.item for o in grade.overrides):
-                yield f"{question.outdated_mark} `marks write` includes it."
-        late = grade.lateness
-        if late and origin.marked_late and not late.submitted_at and not late.extended:
-            yield "Marked late, but without a time. Use `marks submitted` or `marks extend`."
+    def _holds_on_record(self, record: StudentRecord) -> Iterator[Hold]:
+        settings = self.settings
+        if settings.lost:
+            yield Hold(kind="regrade", message=settings.lost)
+        elif settings.unfinished:
+            yield Hold(kind="regrade", message=UNFINISHED)
+        elif record.has_submission and record.stamps != settings.stamps:
+            message = "The assignment has changed since this was graded. Run `marginkit grade`."
+            yield Hold(kind="regrade", message=message)
+        elif record.has_submission and record.fingerprint != settings.fingerprint:
+            message = "Graded with older checks than the others. Grade it again, or drop it."
+            yield Hold(kind="regrade", message=message)
+        if pair := self._maybe_renamed.get(record.student):
+            old, new = pair
+            message = (
+                f"{old} has left the download, and {new} has come with the same files. If they "
+                f"are one student, use `marks drop {old} --into {new}`. If not, grade them both."
+            )
+            yield Hold(kind="renamed", message=message)
+
+    def _holds_on_group(self, record: StudentRecord) -> Iterator[Hold]:
+        group = record.origin.group
+        members = self._groups.get(title_key(group), [])
+        if len({self.records[member].digest for member in members}) > 1:
+            sources = sorted({self.records[member].origin.source for member in members})
+            message = (
+                f"Group {group} has different submissions: {'; '.join(sources)}. Leave one in the "
+                "download, and grade again. If these are not teams, rename the roster's column."
+            )
+            yield Hold(kind="group", message=message)
+
+    @cached_property
+    def _groups(self) -> dict[str, list[str]]:
+        groups = defaultdict(list)
+        for student, record in self.records.items():
+            if group := title_key(record.origin.group):
+                groups[group].append(student)
+        return dict(groups)
+
+    @cached_property
+    def _maybe_renamed(self) -> dict[str, tuple[str, str]]:
+        """By either student. The roster can show that they are two people."""
+        pairs = {}
+        for old, record in self.records.items():
+            new = record.maybe_renamed_to
+            if new in self.records and not {old, new} <= self.matches.people.keys():
+                pairs[old] = pairs[new] = old, new
+        return pairs
 
 
-def _question(
-    question: Question, answer: WrittenAnswer, saved_mark: str | None, digest: str
-) -> QuestionResult:
-    # An answer that could not be read out is somewhere in the files.
-    version = letters(" ".join(answer.text.split()) or digest, 6)
-    result = QuestionResult(**vars(answer), prompt=question.wording, version=version)
-    if not question.is_automatic:
-        result.max_score = question.points
-    if saved_mark:
-        mark = result.mark = Mark.model_validate_json(saved_mark)
-        result.rubric = tuple(
-            RubricLine(**vars(item), earned=item.id in mark.earned) for item in question.rubric
-        )
-        points = mark.adjust + sum(line.points for line in result.rubric if line.earned)
-        result.score = round(min(max(points, 0.0), result.max_score), 4)
-        result.status = "marked"
-    return result
+def _holds_on_marks(
+    grade: Grade, histories: Mapping[str, History], questions: Questions
+) -> Iterator[Hold]:
+    yield from (question.hold for question in grade.questions if question.hold)
+    for id, history in histories.items():
+        if id not in questions.now and history.standing and history.standing.mark:
+            message = (
+                f"It has a mark for {id}, which is no longer a question. Use `marks keep {id} --as "
+                f'NEW` if it has a new id, or put it back with mode = "omitted".'
+            )
+            yield Hold(kind="mark", item=id, message=message)

@@ -3,9 +3,11 @@
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
-from marginkit.gradebook.grades import Grade, Grades
+from marginkit.gradebook.grade import Grade
+from marginkit.gradebook.grades import Grades
 
 
 class Row(NamedTuple):
@@ -45,6 +47,7 @@ class Overview:
     outcomes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     mistakes: dict[tuple[str, str], Mistake] = field(default_factory=dict)
     protections: Counter[str] = field(default_factory=Counter)
+    kept_files: list[Path] = field(default_factory=list)  # edited by hand, and so moved aside
     late_rule: bool = False
     untimed: int = 0
 
@@ -54,11 +57,12 @@ class Overview:
         return cls(
             title=manifest.title,
             max_score=manifest.max_score,
-            system=grades.book.get("system"),
+            system=grades.settings.system,
             functions={id: task.function for id, task in manifest.scored_tasks.items()},
-            notices=grades.book.get("notices"),
+            notices=grades.settings.notices,
             missing=[str(person) for person in grades.matches.missing],
             unmatched=grades.matches.unmatched,
+            unsettled=[(str(person), why) for person, why in grades.matches.left_out.items()],
             waiting=Counter(dict.fromkeys(manifest.scored_questions, 0)),
             late_rule=manifest.late is not None,
         )
@@ -68,12 +72,13 @@ class Overview:
             self.errors[grade.student] = grade.message
         elif grade.status == "unreadable":
             self.unreadable[grade.student] = grade.message
-        else:
+        elif grade.status == "graded":
             self.protections[", ".join(grade.protections) or "none"] += 1
         self.unsettled += [(grade.student, matter) for matter in grade.unsettled]
         self.warnings += [(grade.student, warning) for warning in grade.warnings]
         self.waiting.update(grade.pending)
-        self.untimed += grade.lateness is not None and grade.lateness.submitted_at is None
+        if grade.lateness and grade.lateness.submitted_at is None:
+            self.untimed += 1
         for task in grade.tasks:
             self.outcomes[task.id][task.status] += 1
             if task.diagnosis:

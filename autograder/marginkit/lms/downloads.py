@@ -1,7 +1,6 @@
 """From whatever `grade` is pointed at to one submission for each student."""
 
 import re
-import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -12,12 +11,20 @@ from zipfile import BadZipFile
 from marginkit.errors import UserError
 from marginkit.intake.entries import ARCHIVE, Refused
 from marginkit.intake.kinds import CODE_ENDINGS
+from marginkit.lms import blackboard, brightspace, canvas, gradescope, moodle
 from marginkit.lms.listing import Item, open_item, shared_start
-from marginkit.lms.submission import Download, Origin, Submission
-from marginkit.lms.systems import SYSTEMS
+from marginkit.lms.submission import Download, Origin, Submission, file_key
 
 NOT_WORK = re.compile(r"\..*|~\$.*|readme(\.\w+)?|index\.html|.*\.(csv|tsv|xlsx?|sqlite)", re.I)
 MAX_WRAPPERS = 5
+# Canvas comes last, since its names are the least distinctive.
+SYSTEMS = {
+    "Gradescope": gradescope.read_download,
+    "Moodle": moodle.read_download,
+    "Blackboard": blackboard.read_download,
+    "Brightspace": brightspace.read_download,
+    "Canvas": canvas.read_download,
+}
 
 
 @contextmanager
@@ -106,11 +113,6 @@ def _plain(items: list[Item]) -> list[Submission]:
             )
         submissions.append(Submission(student, origin, item.entries))
     return submissions
-
-
-def file_key(name: str) -> str:
-    """Equal for names that macOS or Windows would take for one file."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _stem(item: Item) -> str:

@@ -1,15 +1,13 @@
-"""The class list, and which submission is whose."""
+"""The class list: a course system's own sheet, or any with names or ids."""
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from marginkit.errors import UserError
-from marginkit.lms.submission import Origin
+from marginkit.lms.times import read_time
 from marginkit.sheets.reading import Sheet, read_sheets, title_key
 
 # The kinds of id that each column can hold, by its title.
@@ -25,9 +23,20 @@ ID_COLUMNS = {
 }
 NAME_COLUMNS = ("student", "fullname", "name", "studentname")
 FIRST_NAME, LAST_NAME = ("firstname", "givenname"), ("lastname", "surname", "familyname")
-MOODLE_TIMES = [
-    f"%A, {day}, {time}" for day in ("%d %B %Y", "%B %d, %Y") for time in ("%I:%M %p", "%H:%M")
-]
+_CANVAS_NAMES = {"student", "lastname"}
+GROUP_COLUMNS = ("group", "group name")
+EXTENSION = re.compile(r"Extension granted until:? *(.*?)(?: - .*)?$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Listed:
+    """What Moodle's worksheet says of a hand-in. Its zip has none of this."""
+
+    submitted_at: datetime | None = None
+    extension: datetime | None = None
+    is_late: bool = False
+    is_draft: bool = False
+    unreadable: str = ""  # a time that is there, and cannot be read
 
 
 @dataclass(frozen=True)
@@ -36,22 +45,23 @@ class Person:
     id: str  # the first on their row, to tell namesakes apart
     ids: frozenset[tuple[str, str]]
     row: int
-    submitted_at: datetime | None = None  # Moodle's worksheet has the times that its zip lacks
+    group: str | None = None  # None if the sheet has no such column
+    listed: Listed | None = None  # None if the sheet has no times
 
     @property
     def key(self) -> object:
         """A student in two sections has two rows. Namesakes without ids are still two people."""
         return self.ids or self.row
 
+    def may_be_called(self, name: str) -> bool:
+        """Whether the names have a word in common. Anonymous marking calls all Participant."""
+        ours, theirs = name_key(self.name), name_key(name)
+        if not ours or theirs in ("", "participant") or title_key(ours) == title_key(theirs):
+            return True
+        return not set(ours.split()).isdisjoint(theirs.split())
+
     def __str__(self) -> str:
         return f"{self.name} ({self.id})" if self.name and self.id else self.name or self.id
-
-
-@dataclass
-class Matches:
-    people: dict[str, Person] = field(default_factory=dict)  # by student
-    unmatched: dict[str, str] = field(default_factory=dict)  # why, by student
-    missing: list[Person] = field(default_factory=list)
 
 
 def read_roster(path: Path) -> Sheet:
@@ -70,13 +80,20 @@ def is_points_row(row: list[str]) -> bool:
     return "pointspossible" in map(title_key, row)
 
 
+def people_on(sheet: Sheet) -> list[Person]:
+    return list({person.key: person for person in people_by_row(sheet).values()}.values())
+
+
 def people_by_row(sheet: Sheet) -> dict[int, Person]:
     keys = [title_key(title) for title in sheet.header]
     kinds = {at: ID_COLUMNS[key] for at, key in enumerate(keys) if key in ID_COLUMNS}
-    if "id" in keys and ("sisuserid" in keys or {"student", "section"} <= set(keys)):
+    if "id" in keys and (
+        "sisuserid" in keys or ("section" in keys and not _CANVAS_NAMES.isdisjoint(keys))
+    ):
         kinds[keys.index("id")] = ("canvas",)  # in Canvas's own sheet it is nothing else
     whole = sheet.column(*NAME_COLUMNS)
     parts = [sheet.column(*FIRST_NAME), sheet.column(*LAST_NAME)] if whole is None else [whole]
+    group, status = sheet.column(*GROUP_COLUMNS), sheet.column("Status")
     time = sheet.column("Last modified (submission)")
     people = {}
     for number, row in sheet.rows.items():
@@ -89,59 +106,35 @@ def people_by_row(sheet: Sheet) -> dict[int, Person]:
                     "Download the roster again, and use it without saving it."
                 )
             if participant := re.fullmatch(r"participant\s*(\d+)", row[at], re.IGNORECASE):
-                ids.append(("participant", _id_key(participant[1])))
+                ids.append(("participant", id_key(participant[1])))
             elif row[at]:
-                ids += [(kind, _id_key(row[at])) for kind in column_kinds]
-        if (name or ids) and not is_points_row(row) and name != "Student, Test":
-            submitted_at = None if time is None else _moodle_time(row[time])
+                ids += [(kind, id_key(row[at])) for kind in column_kinds]
+        if (name or ids) and not is_points_row(row) and name_key(name) != "test student":
             shown = next((row[at] for at in kinds if row[at]), "")
-            people[number] = Person(name, shown, frozenset(ids), number, submitted_at)
+            person = Person(name, shown, frozenset(ids), number)
+            if group is not None:
+                person = replace(person, group=row[group].strip("-"))
+            if time is not None:
+                listed = _listed(row[time], "" if status is None else row[status])
+                person = replace(person, listed=listed)
+            people[number] = person
     return people
 
 
-def match(sheet: Sheet, origins: Mapping[str, Origin]) -> Matches:
-    """Pair submissions with people by id, or by full name where there is no id to go by.
-
-    A pair is made only if neither side has another candidate.
-    """
-    people = list({person.key: person for person in people_by_row(sheet).values()}.values())
-    index: dict[tuple[str, str], set[int]] = defaultdict(set)
-    for at, person in enumerate(people):
-        for kind, value in person.ids:
-            index[kind, value].add(at)
-            index["any", value].add(at)
-            if kind == "email":
-                index["any", value.partition("@")[0]].add(at)
-        if person.name:
-            index["name", _name_key(person.name)].add(at)
-    kinds = {kind for kind, _ in index} - {"any"}
-    if "canvas" in kinds and "brightspace" in kinds:  # a bare "ID" could be any number
-        kinds.remove("brightspace")
-
-    def candidates(origin: Origin) -> set[int]:
-        found = {at for kind, value in origin.ids for at in index.get((kind, _id_key(value)), ())}
-        if found or any(kind in kinds for kind, _ in origin.ids):
-            return found
-        return index.get(("name", _name_key(origin.name)), set())
-
-    options = {student: candidates(origin) for student, origin in origins.items()}
-    claims = Counter(at for found in options.values() if len(found) == 1 for at in found)
-    matches = Matches()
-    for student, found in options.items():
-        names = " or ".join(str(people[at]) for at in sorted(found)[:5])
-        if not found:
-            matches.unmatched[student] = "Matches nobody on the roster."
-        elif len(found) > 1:
-            matches.unmatched[student] = f"Could be {names} on the roster."
-        elif claims[min(found)] > 1:
-            matches.unmatched[student] = f"Another submission also matches {names}."
-        else:
-            matches.people[student] = people[min(found)]
-    matches.missing = [person for at, person in enumerate(people) if claims[at] != 1]
-    return matches
+def _listed(time: str, status: str) -> Listed:
+    extension = EXTENSION.search(status)
+    times, unreadable = [], ""
+    for text in (time.strip("-"), extension[1] if extension else ""):
+        try:
+            times.append(read_time(text).replace(tzinfo=None) if text else None)
+        except ValueError:
+            times.append(None)
+            unreadable = text
+    is_late = bool(re.search(r"\blate\b", status, re.IGNORECASE))
+    return Listed(times[0], times[1], is_late, "draft" in status.lower(), unreadable)
 
 
-def _id_key(value: str) -> str:
+def id_key(value: str) -> str:
     """An id, whatever a spreadsheet did to it. Brightspace starts its ids with #."""
     value = unicodedata.normalize("NFKC", value).casefold().strip().lstrip("#'")
     value = re.sub(r'^="(.*)"$', r"\1", value)
@@ -150,16 +143,7 @@ def _id_key(value: str) -> str:
     return re.sub(r"^0*(\d+?)([.,]0+)?$", r"\1", value)
 
 
-def _name_key(name: str) -> str:
+def name_key(name: str) -> str:
     """The same for "Lovelace, Ada", "Ada Lovelace" and "ada_lovelace"."""
     last, _, first = unicodedata.normalize("NFKC", name).casefold().partition(",")
     return " ".join(re.split(r"[\s_.'’–-]+", f"{first} {last}".strip()))
-
-
-def _moodle_time(text: str) -> datetime | None:
-    for layout in MOODLE_TIMES:
-        try:
-            return datetime.strptime(text, layout)
-        except ValueError:
-            continue
-    return None

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import jinja2
 
 from marginkit.checking.results import Plot, TaskResult
-from marginkit.gradebook.grades import Grade, QuestionResult
+from marginkit.gradebook.grade import Grade, QuestionResult
 from marginkit.gradebook.overview import Overview
 from marginkit.wording import points
 

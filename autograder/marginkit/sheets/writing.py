@@ -58,10 +58,6 @@ def xlsx_bytes(tabs: dict[str, list[list[str]]], widths: dict[str, int]) -> byte
     return content.getvalue()
 
 
-def holds(path: Path, content: bytes) -> bool:
-    return path.is_file() and path.read_bytes() == content
-
-
 def write_file(path: Path, content: bytes) -> None:
     """Write all of it or none of it."""
     partial = path.with_name(f".{path.name}.part")
