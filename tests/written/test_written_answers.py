@@ -10,17 +10,19 @@ import pytest
 
 from marginkit.assignment.layout import open_assignment
 from marginkit.assignment.manifest import Question
-from marginkit.intake.archives import gather
+from marginkit.authoring.build import build
+from marginkit.intake.archives import gather, read_work
 from marginkit.intake.entries import Entry
 from marginkit.intake.files import SubmissionFiles
 from marginkit.written.finding import MAX_HEADINGS
 from marginkit.written.key import answer_key
-from marginkit.written.marking import Marker
+from marginkit.written.marking import Marker, how_it_is_read
 from marginkit.written.pictures import pasted_pictures
 from marginkit.written.plain import plain_choice, plain_number
 from marginkit.written.texts import MAX_TEXT_BYTES
 from samples import SOLUTIONS, notebook, plus
 from support import ROOT
+from tiny import write_course
 
 ASSIGNMENT = open_assignment(ROOT)
 TEMPLATE = (ROOT / "student" / "answers.md").read_text(encoding="utf-8")
@@ -202,7 +204,7 @@ def test_the_forms_that_the_manual_shows_are_settled(right):
 def test_any_other_reply_to_a_number_goes_to_a_person(right):
     replies = ["{} (50 + 30)", "It gets 320 of 400 right.", "{} percent", "{}%", "0.2", "eighty"]
     replies += ["test = 9, errors = {}", "{} or 7", "7, 8, {}", "not {}", "8*0", "{}\n7", "1,080"]
-    replies += ["320 correct", "See Figure 2", "![](3.png)", "{} " * 3000]
+    replies += ["320 correct", "-{}", "See Figure 2", "![](3.png)", "{} " * 3000]
     for reply in replies:
         answer = mark({"answers.md": filled(W4=reply.replace("{}", str(right)))})["W4"]
         assert (answer.status, answer.score) == ("pending", None), reply
@@ -275,7 +277,8 @@ def test_blank_headings_beside_ordinary_work_cost_a_marker_nothing():
     files = folder("student") | code | extras
     assert {answer.status for answer in mark(files).values()} == {"missing"}
     essay = f"{ESSAY}\n\n1. first\n2. second\n\n![](my%20plot.png)"
-    answers = "Name: Sample Student\nID: 20270001\n\n" + filled(W8=essay, W9="Alike.")
+    answers = filled(W8=essay, W9="Alike.").replace("answers", "answers, by Sample A", 1)
+    answers = f"**Name:** Sample Student A, in lab group 7\nID: 20270001\n\n{answers}"
     marks = mark(files | {"answers.md": answers, "figures/my plot.png": b"PNG"})
     assert [id for id, answer in marks.items() if answer.status != "missing"] == ["W8", "W9"]
     assert (marks["W8"].file, marks["W8"].files) == ("answers.md", ["figures/my plot.png"])
@@ -295,3 +298,40 @@ def test_pasted_pictures_are_reachable_by_question():
     where = ("lab.ipynb", json.dumps(saved).encode(), ASSIGNMENT.manifest.questions)
     png, gif = "data:image/png;base64,iVBORw==", "data:image/gif;base64,R0lG"
     assert [pasted_pictures(*where, id) for id in ("W5", "W6", None)] == [[png], [gif], [png, gif]]
+
+
+def test_a_whole_handout_with_its_report_answers_nothing(release):
+    page = (ROOT / "reports/templates/report.html").read_bytes()
+    files = {**read_work(release / "handout.zip").files, "report.html": page}
+    marks = mark({f"hw/{name}": content for name, content in files.items()})
+    assert {(answer.status, *answer.files) for answer in marks.values()} == {("missing",)}
+
+
+def test_a_template_without_the_line_for_the_number_reads_the_same(right):
+    earlier = re.sub(r"\*\*Your number.*?\*\* ", "", TEMPLATE)
+    assert earlier != TEMPLATE
+    for template in (earlier, TEMPLATE):
+        marks = mark({"answers.md": filled(template, W4=str(right))})
+        assert (marks["W4"].text, marks["W2"].status) == (str(right), "missing")
+
+
+def test_a_handout_from_before_a_rewording_is_still_not_the_students_own(tmp_path):
+    def built(wording):
+        question = f'[questions.W1]\nprompt = "Why {wording}?"\npoints = 1\n'
+        text = {"solutions/handout/handout.md.jinja": f"{ESSAY} {wording}"}
+        build(assignment := open_assignment(write_course(tmp_path, "", question, text)))
+        return assignment, folder(tmp_path / "student")
+
+    _, handed_in = built("double")
+    built("triple")
+    assignment, _ = built("halve")
+    assert mark(handed_in, assignment)["W1"].status == "missing"
+    assert mark(handed_in | {"README.md": ESSAY}, assignment)["W1"].files == ["README.md"]
+
+
+def test_what_the_student_is_shown_never_tells_whether_it_is_right(right):
+    replies = [mark({"answers.md": filled(W4=str(n))})["W4"] for n in (right, 7)]
+    assert [how_it_is_read(answer) for answer in replies] == [
+        f"Read as {right}, from answers.md.",
+        "Read as 7, from answers.md.",
+    ]

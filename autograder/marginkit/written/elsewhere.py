@@ -19,6 +19,7 @@ DATA_SUFFIXES = (
     *(".toml", ".ini", ".cfg", ".yml", ".yaml", ".lock", ".css", ".sh", ".bat", ".so", ".whl"),
 )
 NAMED_FOR_ANSWERS = re.compile(r"answer|written|write-?up", re.IGNORECASE)
+BYLINE = re.compile(r"# |\W*(?:names?|authors?|student|collaborators?|group)\b[\w *]{0,12}:", re.I)
 TABLE_OF_NUMBERS = re.compile(rb"[-+\d.,;:eE\s]{200}")
 # A comment, a string, or a line that gives a name a number, as W2 = 12 does.
 WORDS_IN_CODE = re.compile(
@@ -43,6 +44,8 @@ def is_sentence(text: str) -> bool:
 def could_be_answers(paragraphs: list[str], ids: Collection[str], is_opening: bool) -> bool:
     """`is_opening` is for the top of a file, where short lines give a name or a date."""
     for line in "\n".join(paragraphs).splitlines():
+        if is_opening and BYLINE.match(line) and not mentioned(line, ids):
+            continue
         is_title = is_opening or ANY_HEADING.match(line)
         is_more = is_sentence(re.sub(r"<[^<>]*>", "", line)) or re.search(r"!\[|^\W*https?:", line)
         if words(line) and (not is_title or is_more or _is_labelled(line, ids)):

@@ -14,9 +14,11 @@ from marginkit.intake.files import SubmissionFiles
 from marginkit.written import elsewhere
 from marginkit.written.handed_out import HandedOut
 from marginkit.written.sections import COMMENT, POINTS_NOTE, Section, own_words, split_sections
-from marginkit.written.texts import paragraphs, read_text, words
+from marginkit.written.texts import MAX_TEXT_BYTES, paragraphs, read_text, words
 
-MAX_HEADINGS = 500  # in all of one student's files; further files are left to a person
+# In all of one student's files. Further files are left to a person.
+MAX_HEADINGS = 500
+MAX_CHARACTERS = 2 * MAX_TEXT_BYTES
 SHOWN_PICTURE = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|<img\b[^<>]*>")
 
 
@@ -30,15 +32,18 @@ class Answer:
     def text(self) -> str:
         return f"{self.title}\n{self.body}".strip()
 
-    def names(self, file: str) -> bool:
-        return file.rpartition("/")[2].lower() in unquote(self.text).lower()
-
 
 @dataclass
 class Found:
     answers: dict[str, list[Answer]] = field(default_factory=dict)  # different ones, by question
     documents: list[str] = field(default_factory=list)  # own files that only a person can read
     could_hold: dict[str, set[str]] = field(default_factory=dict)  # by file, the questions
+
+    def pointed_to(self, id: str) -> list[str]:
+        """The documents that an answer names. "See the photo" names none, and may mean any."""
+        said = unquote(" ".join(answer.text for answer in self.answers[id])).lower()
+        named = [file for file in self.documents if file.rpartition("/")[2].lower() in said]
+        return named or [file for file in self.documents if file in self.could_hold]
 
     def places(self, id: str) -> list[str]:
         """The files in which a marker must look for an answer that was not located."""
@@ -50,7 +55,7 @@ def find_answers(
 ) -> Found:
     found = Found(documents=[name for name in work.skipped if not elsewhere.is_data(name, b"")])
     code: dict[str, list[str]] = {}
-    headings_left = MAX_HEADINGS
+    headings_left, room = MAX_HEADINGS, MAX_CHARACTERS
     # Files named for answers come first, so that nothing else can use up the headings.
     for file in sorted(work.files, key=lambda file: ("answer" not in file.lower(), file)):
         content = work.files[file]
@@ -58,7 +63,8 @@ def find_answers(
             continue
         if elsewhere.is_data(file, content):
             continue
-        text = read_text(file, content)
+        text = read_text(file, content) if room > 0 else None
+        room -= sum(map(len, text.prose + text.code)) if text else 0
         sections = split_sections(text.prose, questions) if text and text.prose else []
         headings = sum(section.id is not None for section in sections)
         if text is None or headings > headings_left:
@@ -75,8 +81,9 @@ def find_answers(
         for file, blocks in code.items():
             own = [each for block in blocks for each in handed_out.own_paragraphs(block)]
             found.could_hold[file] |= elsewhere.in_code(file, own, questions, bool(found.answers))
+    figures = _figures(found)
     for file in found.documents:
-        if not _is_figure(file, found):
+        if file.rpartition("/")[2] not in figures:
             found.could_hold[file] = set(questions)
     return found
 
@@ -129,12 +136,11 @@ def _lost_words(section: Section, question: Question, handed_out: HandedOut) -> 
     return any(not asked.issuperset(words(quote)) for quote in quotes)
 
 
-def _is_figure(file: str, found: Found) -> bool:
-    """A picture that an answer shows beside its own words belongs to that answer."""
-    name = file.rpartition("/")[2]
-    return any(
-        any(name in unquote(shown) for shown in SHOWN_PICTURE.findall(answer.text))
-        and elsewhere.is_sentence(SHOWN_PICTURE.sub("", answer.text))
-        for answers in found.answers.values()
-        for answer in answers
-    )
+def _figures(found: Found) -> str:
+    """The links to pictures that an answer shows beside its own words. They belong to it alone."""
+    links = []
+    for answers in found.answers.values():
+        for answer in answers:
+            if elsewhere.is_sentence(SHOWN_PICTURE.sub("", answer.text)):
+                links += SHOWN_PICTURE.findall(answer.text)
+    return unquote(" ".join(links))

@@ -21,11 +21,14 @@ GENERATED_REPORT = re.compile(
 
 
 class HandedOut:
-    def __init__(self, stamps: Iterable[str] = ()) -> None:
+    def __init__(self, stamps: Iterable[str] = (), packages: Iterable[str] = ()) -> None:
         self.stamps = frozenset(stamps)
+        self._packages = frozenset(packages)  # the folders of the assignment's own code
 
     def has_file(self, name: str, content: bytes) -> bool:
-        base = name.rpartition("/")[2]
+        *folders, base = name.split("/")
+        if base.endswith(".py") and "answer" not in base and self._packages.intersection(folders):
+            return True
         if base in GENERATED_NAMES or (base.endswith(".html") and GENERATED_REPORT.search(content)):
             return True
         return _file_stamp(content) in self.stamps
@@ -46,7 +49,7 @@ def handed_out(assignment: Assignment) -> HandedOut:
         ]
         stamps |= {_file_stamp(path.read_bytes()) for path in paths if path.is_file()}
         stamps |= stamps_of_student_folder(assignment)
-    return HandedOut(stamps)
+    return HandedOut(stamps, ["checks", *assignment.manifest.entry_points.packages])
 
 
 def stamps_of(files: Mapping[str, bytes]) -> set[str]:

@@ -96,10 +96,7 @@ class Marker:
         if result.over_limit:
             notes.append(f"It has {words} words, and the limit is {question.max_words}.")
         if result.status == "pending":
-            # "See the photo" names no file, and then any of them may be meant.
-            named = [file for file in found.documents if any(a.names(file) for a in answers)]
-            unclaimed = [file for file in found.documents if file in found.could_hold]
-            result.files = (named or unclaimed)[:MAX_FILES]
+            result.files = found.pointed_to(id)[:MAX_FILES]
         result.message = " ".join(notes)
         return result
 
@@ -130,8 +127,8 @@ class Marker:
         accepted, tolerance = self._accepted[id], question.tolerance * 1.000001
         if any(math.isclose(reading, right, abs_tol=tolerance) for right in accepted):
             return True
-        is_rate_for_count = not reading.is_integer() and all(n.is_integer() for n in accepted)
-        return None if is_rate_for_count else False
+        # Where a count is asked for, 0.2 may be the right rate, and the - of -12 a dash.
+        return None if all(map(_is_count, accepted)) and not _is_count(reading) else False
 
     @cached_property
     def _handed_out(self) -> HandedOut:
@@ -142,6 +139,10 @@ class Marker:
         from marginkit.written.key import answer_key  # the handout has no such module
 
         return answer_key(self.assignment).accepted
+
+
+def _is_count(number: float) -> bool:
+    return number.is_integer() and number >= 0
 
 
 def _reading(answer: Answer, question: Question) -> float | str | None:
