@@ -84,6 +84,9 @@ def grade(assignment: Assignment, work: SubmissionFiles, policy: Policy) -> dict
         score, status = (task.score, task.status) if task else (0, "failed")
         tests.append(_scored(id, set_task.function, score, set_task.points, status, output))
     tests += [_marked_answer(answer, manifest.questions[answer.id]) for answer in answers]
+    if for_staff := [*full.doubts, *full.warnings]:
+        told = {"name": "For staff to look at", "number": "staff", "visibility": "hidden"}
+        tests.append(told | {"status": "failed", "output": "\n".join(for_staff)})
     return {
         "score": round(
             sum(task.score for task in full.tasks) + sum(a.score or 0 for a in answers), 2
