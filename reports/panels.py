@@ -125,6 +125,7 @@ def lines(
 
 
 def name_axes(data: Dataset, ax: Axes) -> None:
+    ax.locator_params(nbins=4)
     ax.set_xlabel(data.features[0][:40], parse_math=False)
     ax.set_ylabel(data.features[1][:40], parse_math=False)
 

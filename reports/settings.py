@@ -12,6 +12,11 @@ SWEEP_GAMMAS = (1, 10, 100, 1000)
 CS = (0.1, 0.278, 0.774, 2.15, 5.99, 16.7, 46.4, 129.0, 359.0, 1000.0)
 GAMMAS = CS
 
+# Question W9 tunes both classifiers on the same folds, over fewer settings.
+SHARED_FOLDS = 5
+COARSE_CS, COARSE_GAMMAS = (1, 10, 100), (1, 3, 10, 30, 100)
+MOST_TUNED_ROUNDS = 100
+
 ROUNDS = 400
 SHOWN_ROUNDS = (10, 50, 100, 400)
 

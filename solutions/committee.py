@@ -11,32 +11,32 @@ from records import Array, Committee
 def boost_three(
     X: Array, y: Array, fit: Callable[[Array, Array], Array], rng: np.random.Generator
 ) -> Committee:
-    """Fit three classifiers, C1 to C3, on three subsets of the rows, D1 to D3.
+    """Fit three classifiers, h1 to h3, on three subsets of the rows, D1 to D3.
 
     X is (n, d) and y is (n,). fit(X, y) returns (2, d) prototypes. The Committee holds the three
     prototype arrays, and the three subsets as arrays of row indices into X, in any order. No row
     repeats within a subset, but subsets may overlap. A quarter or a half may round either way.
 
-    1. D1 is a random quarter of each class, at least one row of each. C1 is fitted on D1.
-    2. D2 is a random half of the rows of X that C1 gets wrong, plus as many random rows that it
-       gets right (all of them, if there are fewer). C2 is fitted on D2.
-    3. D3 is every row on which C1 and C2 disagree. C3 is fitted on D3.
-    4. Where D2 or D3 is empty or holds one class only, its member is C1 again and fit is not
+    1. D1 is a random quarter of each class, at least one row of each. h1 is fitted on D1.
+    2. D2 is a random half of the rows of X that h1 gets wrong, plus as many random rows that it
+       gets right (all of them, if there are fewer). h2 is fitted on D2.
+    3. D3 is every row on which h1 and h2 disagree. h3 is fitted on D3.
+    4. Where D2 or D3 is empty or holds one class only, its member is h1 again and fit is not
        called. The subset is still reported.
     """
     plus, minus = np.flatnonzero(y == 1), np.flatnonzero(y == -1)
     d1 = np.concatenate([_quarter(plus, rng), _quarter(minus, rng)])
-    c1 = fit(X[d1], y[d1])
-    first_opinion = med_predict(c1, X)
+    h1 = fit(X[d1], y[d1])
+    first_opinion = med_predict(h1, X)
 
     wrong, right = np.flatnonzero(first_opinion != y), np.flatnonzero(first_opinion == y)
     half = len(wrong) // 2
     d2 = np.concatenate([rng.permutation(wrong)[:half], rng.permutation(right)[:half]])
-    c2 = fit(X[d2], y[d2]) if _has_both_classes(y[d2]) else c1
+    h2 = fit(X[d2], y[d2]) if _has_both_classes(y[d2]) else h1
 
-    d3 = np.flatnonzero(first_opinion != med_predict(c2, X))
-    c3 = fit(X[d3], y[d3]) if _has_both_classes(y[d3]) else c1
-    return Committee([c1, c2, c3], [d1, d2, d3])
+    d3 = np.flatnonzero(first_opinion != med_predict(h2, X))
+    h3 = fit(X[d3], y[d3]) if _has_both_classes(y[d3]) else h1
+    return Committee([h1, h2, h3], [d1, d2, d3])
 
 
 def committee_predict(committee: Committee, X: Array) -> Array:

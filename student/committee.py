@@ -12,17 +12,17 @@ from records import Array, Committee
 def boost_three(
     X: Array, y: Array, fit: Callable[[Array, Array], Array], rng: np.random.Generator
 ) -> Committee:
-    """Fit three classifiers, C1 to C3, on three subsets of the rows, D1 to D3.
+    """Fit three classifiers, h1 to h3, on three subsets of the rows, D1 to D3.
 
     X is (n, d) and y is (n,). fit(X, y) returns (2, d) prototypes. The Committee holds the three
     prototype arrays, and the three subsets as arrays of row indices into X, in any order. No row
     repeats within a subset, but subsets may overlap. A quarter or a half may round either way.
 
-    1. D1 is a random quarter of each class, at least one row of each. C1 is fitted on D1.
-    2. D2 is a random half of the rows of X that C1 gets wrong, plus as many random rows that it
-       gets right (all of them, if there are fewer). C2 is fitted on D2.
-    3. D3 is every row on which C1 and C2 disagree. C3 is fitted on D3.
-    4. Where D2 or D3 is empty or holds one class only, its member is C1 again and fit is not
+    1. D1 is a random quarter of each class, at least one row of each. h1 is fitted on D1.
+    2. D2 is a random half of the rows of X that h1 gets wrong, plus as many random rows that it
+       gets right (all of them, if there are fewer). h2 is fitted on D2.
+    3. D3 is every row on which h1 and h2 disagree. h3 is fitted on D3.
+    4. Where D2 or D3 is empty or holds one class only, its member is h1 again and fit is not
        called. The subset is still reported.
     """
     raise NotImplementedError("Task 6.1: write this function")

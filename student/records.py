@@ -43,7 +43,7 @@ class Ensemble(NamedTuple):
 class Committee(NamedTuple):
     """Three prototype classifiers, and the rows that each was meant to learn from."""
 
-    members: Sequence[Array]  # C1, C2, C3, each (2, d)
+    members: Sequence[Array]  # h1, h2, h3, each (2, d)
     subsets: Sequence[Array]  # D1, D2, D3, each an array of row indices
 
 

@@ -55,7 +55,7 @@ class Selection:
 
 def run(context: Context) -> Selection:
     data = context.data("mixture", LEAST_PER_CLASS)
-    split = _split(context, data)
+    split = training_and_test(context, data)
     # The assignment's own set stays as it is, so that the figures are those of the notebook.
     scaling = Scaling.to_unit_range(split.X) if context.users_file else Scaling()
 
@@ -87,7 +87,7 @@ def _around(value: float, grid: Grid) -> Grid:
     return grid[max(grid.index(value) - 2, 0) : grid.index(value) + 3]
 
 
-def _split(context: Context, data: Dataset) -> Split:
+def training_and_test(context: Context, data: Dataset) -> Split:
     if data.X_test is not None and data.y_test is not None:
         return Split(data.X, data.y, data.X_test, data.y_test)
     if context.users_file:

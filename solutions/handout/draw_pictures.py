@@ -131,7 +131,7 @@ def committee(figure: Figure) -> None:
     rng = np.random.default_rng(23)
     members, subsets = boost_three(X, y, partial(fit_selected_linear, q=4, rng=rng), rng)
     figure.set_size_inches(7.4, 2.8)
-    titles = ("D1, and C1", "D2, and C2 (bold)", "D3")
+    titles = ("D1, and h1", "D2, and h2 (bold)", "D3")
     for k, ax in enumerate(panels(figure, 3)):
         ax.scatter(X[:, 0], X[:, 1], s=8, c="#c9cfd9", linewidths=0)
         plots.points(X[subsets[k]], y[subsets[k]], ax=ax)

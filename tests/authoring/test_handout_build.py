@@ -194,7 +194,10 @@ def test_numeric_answers_follow_the_courses_own_data(course):
     unbuilt = {a.id: a.status for a in mark_answers(open_assignment(course.root), answer)}
     assert unbuilt["W4"] == "passed"
     assert "solutions/answer_key.json" in course.build("--check", status=1)
-    course.build()
+    output = course.build()
+    assert output.count("reword") == 1
+    assert 'W8 does not bear out "The two single classifiers are each one line, and no' in output
+    assert "MED from <!-- computed: W5.med -->20.5%" in course.read("solutions/answers.md")
     assert json.loads(course.read("solutions/answer_key.json"))["accepted"] == {"W4": [82]}
     assert "W4 -->82\n" in course.read("solutions/answers.md")
     run("init", course.root.parent / "next year", "--assignment", course.root)

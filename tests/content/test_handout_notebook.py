@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from types import SimpleNamespace
 
 import nbformat
 import numpy as np
@@ -49,14 +50,13 @@ def test_the_notebook_prints_the_numbers_that_are_marked_right(tmp_path):
     assert pictures == 14
 
     # The model answers quote these figures, which no random choice affects.
-    model = " ".join((ROOT / "solutions/answers.md").read_text(encoding="utf-8").split())
+    model = re.sub("<!--.*?-->", "", (ROOT / "solutions/answers.md").read_text(encoding="utf-8"))
     held_out = re.findall(r"(?m)^ +\d+ +[\d.]+% +([\d.]+)%$", text)
-    assert f"held-out error rises ({', '.join(held_out)}%)" in model
-    assert (
-        "{} training error and {} test".format(*re.search(r"SVM +(.+%) +(.+%)", text).groups())
-        in model
-    )
-    assert "has {} and {}".format(*re.search(r"AdaBoost +(.+%) +(.+%)", text).groups()) in model
+    assert f"held-out errors {', '.join(held_out)}%" in model
+    svm, tuned, long = re.findall(r"(?m)^(?:SVM|AdaBoost).* ([\d.]+%) +([\d.]+%)$", text)
+    assert "{} training error and {} test".format(*svm) in model
+    assert "has {} and {}".format(*tuned) in model and "has {} and {}".format(*long) in model
+    assert "held-out error\n                    MED: mean 20" in text
 
 
 def test_the_notebook_follows_swapped_data_and_omitted_tasks(tmp_path):
@@ -104,3 +104,23 @@ def test_every_tied_cell_gives_an_accepted_answer(monkeypatch):
     assert len(counts) > 1
     assert counts <= accepted
     assert max(accepted) <= max(counts) + 2
+
+
+def test_a_long_run_gets_an_estimate_and_advice_before_its_progress_bar(monkeypatch, capsys):
+    from reports import waiting
+
+    clock = [0]
+    monkeypatch.setattr(waiting, "time", SimpleNamespace(perf_counter=lambda: clock[0]))
+
+    def run(rounds, seconds=0.3):
+        clock[0] += 1 + seconds * rounds
+        return rounds, capsys.readouterr().out
+
+    assert waiting.with_progress(lambda n: run(n, 0.001), 400, "Hurry.") == (400, "")
+    assert waiting.with_progress(run, 400, "Hurry.") == (
+        400,
+        "This will take about 2 minutes.\nTo go faster, stop this cell. Hurry.\n",
+    )
+    assert "100%" in capsys.readouterr().out
+    seen = [run(0)[1] for _ in waiting.progress(range(10), "Hurry.")]
+    assert "about 10 s." in seen[1] and "Hurry" not in seen[1] and "50%, about 5 s to go" in seen[5]

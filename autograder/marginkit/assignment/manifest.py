@@ -54,6 +54,7 @@ class Question(TomlTable):
     data: str | None = None
     max_words: int | None = Field(default=None, gt=0)
     number: str | None = None  # the function that computes the answer, if the program marks it
+    findings: str | None = None  # the function that computes what the model answer quotes
     tolerance: Points = 0
     choices: dict[Annotated[str, Field(pattern=r"^[a-z]$")], str] = {}  # each under its letter
     correct: str | None = None  # the letter of the right choice
@@ -115,11 +116,12 @@ class EntryPoints(TomlTable):
 
     report: Annotated[str, Field(pattern=r"^([\w.]+:\w+)?$")] = "reports:write_report"
     answers: Annotated[str, Field(pattern=r"^[\w.]+$")] = "reports.answers"
+    findings: Annotated[str, Field(pattern=r"^[\w.]+$")] = "reports.findings"
     load_data: Annotated[str, Field(pattern=r"^[\w.]+:\w+$")] = "data:load"
 
     @property
     def packages(self) -> list[str]:
-        names = filter(None, (self.report, self.answers, self.load_data))
+        names = filter(None, (self.report, self.answers, self.findings, self.load_data))
         return sorted({re.split("[.:]", name)[0] for name in names})
 
 

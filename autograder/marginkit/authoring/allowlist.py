@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from marginkit.assignment.inputs import Files, files_matching, read_inputs
 from marginkit.assignment.layout import ENGINE, Assignment
+from marginkit.checking.suite import collect
 from marginkit.errors import UserError
 from marginkit.program.names import needs
 from marginkit.program.notebooks import read_cells
@@ -28,6 +29,7 @@ STUDENT_ENGINE = (
 # The modules among those that need the solutions, or that confine other people's code.
 STAFF_ENGINE = (
     "stamps.py",
+    "assignment/computing.py",
     "assignment/inputs.py",
     "sandbox/worker/confine.py",
     "feedback/catalogue.py",
@@ -35,6 +37,17 @@ STAFF_ENGINE = (
     "written/key.py",
 )
 PUBLIC_CHECKS = ("checks/__init__.py", "checks/conftest.py", "checks/public/**/*.py")
+# For an assignment that has no checks/conftest.py of its own.
+CONFTEST = '''"""Lets plain `pytest` run these checks."""
+
+from pathlib import Path
+
+from marginkit.student.pytest_plugin import Plugin
+
+
+def pytest_configure(config):
+    config.pluginmanager.register(Plugin(Path(__file__).resolve().parent))
+'''
 
 
 def student_engine() -> Files:
@@ -43,8 +56,13 @@ def student_engine() -> Files:
 
 
 def staff_only_files(assignment: Assignment) -> Files:
-    answers = assignment.manifest.entry_points.answers.replace(".", "/")
-    patterns = [*assignment.manifest.handout.staff_only, f"{answers}.py", f"{answers}/**/*"]
+    entry_points, patterns = (
+        assignment.manifest.entry_points,
+        [*assignment.manifest.handout.staff_only],
+    )
+    for module in (entry_points.answers, entry_points.findings):
+        stem = module.replace(".", "/")
+        patterns += [f"{stem}.py", f"{stem}/**/*"]
     return files_matching(assignment.root, patterns)
 
 
@@ -53,11 +71,11 @@ def allowed_files(assignment: Assignment, generated: Files) -> Files:
     manifest, staff_only = assignment.manifest, staff_only_files(assignment)
     listed = files_matching(assignment.root, manifest.handout.files)
     files = {name: content for name, content in listed.items() if name not in staff_only}
-    files |= files_matching(assignment.autograder, PUBLIC_CHECKS)
+    files |= _public_checks(assignment)
 
     # By the name of its module, each file that an import may bring along.
     importable = {
-        re.sub(r"(/__init__)?\.py$", "", name).replace("/", "."): (name, content)
+        _module_name(name): (name, content)
         for name, content in read_inputs(assignment).files.items()
         if name.endswith(".py") and not name.startswith(("solutions/", "autograder/"))
     }
@@ -75,6 +93,37 @@ def allowed_files(assignment: Assignment, generated: Files) -> Files:
             files[name] = content
             wanted += [(imported, name) for imported in _imports(name, content)]
     return files
+
+
+def _public_checks(assignment: Assignment) -> Files:
+    """For a homework, without the files of other tasks' checks, or what only those import."""
+    files = files_matching(assignment.autograder, PUBLIC_CHECKS)
+    files.setdefault("checks/conftest.py", CONFTEST.encode())
+    if assignment.homework is None:
+        return files
+    own: set[str] = set()
+    others: set[str] = set()
+    for id, checks in collect(assignment, with_hidden=False).items():
+        file_names = {check.name.partition("::")[0] for check in checks}
+        names = {name for name in files if name.rpartition("/")[2] in file_names}
+        (own if id in assignment.manifest.scored_tasks else others).update(names)
+    unneeded = _with_imports(others, files) - _with_imports(own, files)
+    return {name: content for name, content in files.items() if name not in unneeded}
+
+
+def _with_imports(start: set[str], files: Files) -> set[str]:
+    """Those files, and all among `files` that they import, directly or not."""
+    reached = list(start)
+    for importer in reached:  # it grows as imports are followed
+        modules = [_module_name(importer), *_imports(importer, files[importer])]
+        for name in files.keys() - set(reached):
+            if any(f"{module}.".startswith(f"{_module_name(name)}.") for module in modules):
+                reached.append(name)
+    return set(reached)
+
+
+def _module_name(path: str) -> str:
+    return re.sub(r"(/__init__)?\.py$", "", path).replace("/", ".")
 
 
 def _imports(name: str, content: bytes) -> Iterator[str]:

@@ -1,21 +1,23 @@
-"""Bringing the generated files up to date: student/, and the numeric answers in solutions/."""
+"""Bringing the generated files up to date: student/, and the figures in solutions/."""
 
 import itertools
 import json
-import re
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from marginkit.assignment.homeworks import cut
 from marginkit.assignment.layout import Assignment
+from marginkit.authoring import model_answers
+from marginkit.authoring.findings import FINDINGS_FILE, Findings, current_findings, stored_findings
 from marginkit.authoring.handout import student_files
 from marginkit.authoring.html_page import same_page
+from marginkit.errors import UserError
 from marginkit.stamps import stamp, stamps_of_files, with_unix_lines
 from marginkit.written import handed_out
 from marginkit.written.key import KEY_FILE, AnswerKey, answer_key, stored_key
 
 LEDGER = ".generated.json"  # the stamp of each file in student/, as the last build left it
-MODEL_ANSWERS = "answers.md"
-COMPUTED = re.compile(rb"(<!-- computed: (\S+) -->)-?\d+(?:\.\d+)?(?:e-?\d+)?")
 
 
 @dataclass
@@ -28,15 +30,20 @@ class Changes:
 def drift(assignment: Assignment) -> list[Path]:
     """The generated files that are out of date. Nothing is computed, and nothing is written."""
     changes = _student_changes(assignment)
-    key = stored_key(assignment)
-    answers = list(_answer_writes(assignment, key)) if key else [assignment.solutions / KEY_FILE]
+    key, findings = stored_key(assignment), stored_findings(assignment)
+    if key and findings:
+        answers = list(_answer_writes(assignment, key, findings))
+    else:
+        answers = [assignment.solutions / (FINDINGS_FILE if key else KEY_FILE)]
     return [*changes.writes, *changes.removals, *answers]
 
 
 def build(assignment: Assignment) -> list[str]:
     """Update the generated files, and return a line about each change."""
     changes = _student_changes(assignment)
-    changes.writes |= _answer_writes(assignment, answer_key(assignment))
+    changes.writes |= _answer_writes(
+        assignment, answer_key(assignment), current_findings(assignment)
+    )
 
     def shown(path: Path) -> str:
         return path.relative_to(assignment.root).as_posix()
@@ -83,27 +90,36 @@ def _student_changes(assignment: Assignment) -> Changes:
     if (ledger := stamps_of_files(wanted)) != made:
         changes.writes[folder / LEDGER] = (json.dumps(ledger, indent=2) + "\n").encode()
 
-    # Students who hold the earlier handout will hand in its wording, which is not their answer.
+    # Students hand in the wording of an earlier handout, or a homework's. It is not their answer.
     edited = {path.relative_to(folder).as_posix() for path in changes.edited}
     earlier = {name: (folder / name).read_bytes() for name in (made.keys() & present) - edited}
     recorded = handed_out.recorded_stamps(assignment)
-    if gone := handed_out.stamps_of(earlier) - handed_out.stamps_of(wanted) - recorded:
+    elsewhere = handed_out.stamps_of(earlier) | _stamps_of_homeworks(assignment)
+    if gone := elsewhere - handed_out.stamps_of(wanted) - recorded:
         changes.writes[handed_out.record_path(assignment)] = handed_out.as_record(recorded | gone)
     return changes
 
 
-def _answer_writes(assignment: Assignment, key: AnswerKey) -> dict[Path, bytes]:
-    """The key, and the model answers with each number after `<!-- computed: ID -->` renewed."""
+def _stamps_of_homeworks(assignment: Assignment) -> set[str]:
+    stamps: set[str] = set()
+    for name in assignment.manifest.homeworks:
+        with suppress(UserError):  # a course that has outgrown a homework is told if it sets that
+            homework = replace(assignment, manifest=cut(assignment.manifest, name))
+            stamps |= handed_out.stamps_of(student_files(homework))
+    return stamps
 
-    def renewed(match: re.Match[bytes]) -> bytes:
-        values = key.accepted.get(match[2].decode())
-        return match[1] + f"{values[0]:.10g}".encode() if values else match[0]
 
-    writes = {}
+def _answer_writes(assignment: Assignment, key: AnswerKey, findings: Findings) -> dict[Path, bytes]:
+    """The key, the findings, and the model answers with their numbers renewed."""
+    texts = {}
     if key != stored_key(assignment):
-        writes[assignment.solutions / KEY_FILE] = (key.model_dump_json(indent=2) + "\n").encode()
-    if (path := assignment.solutions / MODEL_ANSWERS).is_file():
-        old = path.read_bytes()
-        if (new := COMPUTED.sub(renewed, old)) != old:
-            writes[path] = new
-    return writes
+        texts[KEY_FILE] = key.model_dump_json(indent=2) + "\n"
+    if findings != stored_findings(assignment):
+        texts[FINDINGS_FILE] = findings.model_dump_json(indent=2) + "\n"
+    old = model_answers.read(assignment)
+    if (new := model_answers.renewed(old, key.accepted, findings)) != old:
+        texts[model_answers.FILE] = new
+    return {
+        assignment.solutions / name: text.encode(errors="surrogateescape")
+        for name, text in texts.items()
+    }

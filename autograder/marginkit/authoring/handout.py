@@ -25,11 +25,14 @@ def student_files(assignment: Assignment) -> dict[str, bytes]:
     manifest, sources = assignment.manifest, assignment.solutions / SOURCE_FOLDER
     _check_manifest(assignment)
     texts = template_files(assignment)
-    handout, pictures = render(assignment, HANDOUT_SOURCE)
+    notebook = ""
+    if (sources / NOTEBOOK_SOURCE).is_file():
+        notebook = render(assignment, NOTEBOOK_SOURCE)[0].strip()
+    if notebook:
+        texts["experiments.ipynb"] = to_notebook(notebook + "\n")
+    handout, pictures = render(assignment, HANDOUT_SOURCE, has_notebook=bool(notebook))
     texts["README.md"] = handout
     texts["handout.html"] = render_page(manifest.title, handout, pictures)
-    if (sources / NOTEBOOK_SOURCE).is_file():
-        texts["experiments.ipynb"] = to_notebook(render(assignment, NOTEBOOK_SOURCE)[0])
     if manifest.scored_questions:
         texts["answers.md"] = _answers_template(manifest)
     files = {name: text.encode() for name, text in texts.items()} | pictures

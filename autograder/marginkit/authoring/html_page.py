@@ -1,16 +1,18 @@
 """The handout as one offline page, with its formulas in MathML and its pictures inside it."""
 
 import base64
+import itertools
 import mimetypes
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import jinja2
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -20,6 +22,13 @@ from marginkit.stamps import stamp
 PAGE = Path(__file__).with_name("handout.html.jinja")
 STAMP = re.compile(rb"(.*)<!-- made from (\w+), as (\w+) -->\n", re.DOTALL)
 ARGUMENTS = {"mfrac": 2, "mroot": 2, "msub": 2, "msup": 2, "msubsup": 3, "munderover": 3}
+TASK_OR_QUESTION = re.compile(r"(?:Task|Written answer) ([^\s:]+)")
+
+
+class Link(NamedTuple):
+    anchor: str
+    text: str
+    heading: str
 
 
 def render_page(title: str, markdown: str, pictures: Mapping[str, bytes]) -> str:
@@ -32,17 +41,27 @@ def render_page(title: str, markdown: str, pictures: Mapping[str, bytes]) -> str
             raise UserError(f"The handout must show {name} with handout.picture(), to hand it out.")
         content = base64.b64encode(pictures[name]).decode()
         image.attrs["src"] = f"data:{mimetypes.guess_type(name)[0]};base64,{content}"
-    contents = [
-        (token.attrs["id"], tokens[position + 1].content)
-        for position, token in enumerate(tokens)
-        if token.type == "heading_open" and token.tag == "h2"
-    ]
     frame = PAGE.read_text(encoding="utf-8")
     page = jinja2.Template(frame, autoescape=True, keep_trailing_newline=True).render(
-        title=title, contents=contents, body=parser.renderer.render(tokens, parser.options, {})
+        title=title,
+        contents=_contents(tokens),
+        body=parser.renderer.render(tokens, parser.options, {}),
     )
     inputs = stamp(b"".join([f"{title}\n{markdown}\n{frame}".encode(), *pictures.values()]))
     return f"{page}<!-- made from {inputs}, as {stamp(page.encode())} -->\n"
+
+
+def _contents(tokens: list[Token]) -> list[tuple[Link, list[Link]]]:
+    """Each main heading, with the tasks and the questions under it."""
+    contents: list[tuple[Link, list[Link]]] = []
+    for opening, inline in itertools.pairwise(tokens):
+        if opening.type == "heading_open" and opening.tag in ("h2", "h3"):
+            link = Link(str(opening.attrs["id"]), inline.content, inline.content)
+            if opening.tag == "h2":
+                contents.append((link, []))
+            elif contents and (item := TASK_OR_QUESTION.match(inline.content)):
+                contents[-1][1].append(link._replace(text=item[1]))
+    return contents
 
 
 def same_page(old: bytes, new: bytes) -> bool:

@@ -11,9 +11,10 @@ from collections.abc import Callable
 from typing import Any
 
 import jinja2
+from mdit_py_plugins.anchors.index import slugify
 
 from marginkit.assignment.layout import Assignment
-from marginkit.assignment.manifest import Question, Task
+from marginkit.assignment.manifest import Question, Task, part_of
 from marginkit.authoring.solution_files import SolutionFile
 from marginkit.authoring.templates import callable_helpers, worth
 from marginkit.errors import UserError
@@ -22,9 +23,11 @@ from marginkit.written.sections import LETTER_LABEL, NUMBER_LABEL, PLACEHOLDER, 
 SOURCE_FOLDER = "handout"
 
 
-def render(assignment: Assignment, name: str) -> tuple[str, dict[str, bytes]]:
+def render(
+    assignment: Assignment, name: str, has_notebook: bool = False
+) -> tuple[str, dict[str, bytes]]:
     """One source's Markdown, and the pictures that it shows."""
-    handout = Handout(assignment)
+    handout = Handout(assignment, has_notebook)
     folder = assignment.solutions / SOURCE_FOLDER
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(folder, encoding="utf-8-sig"),
@@ -33,6 +36,7 @@ def render(assignment: Assignment, name: str) -> tuple[str, dict[str, bytes]]:
         lstrip_blocks=True,
     )
     environment.filters["number"] = _number
+    environment.filters["part"] = part_of
     environment.globals |= {"handout": handout, "manifest": assignment.manifest}
     try:
         text = environment.get_template(name).render()
@@ -57,22 +61,34 @@ def answer_slot(id: str, question: Question, hashes: str) -> str:
 
 
 class Handout:
-    def __init__(self, assignment: Assignment) -> None:
+    def __init__(self, assignment: Assignment, has_notebook: bool) -> None:
+        self.has_notebook, self.has_report = has_notebook, assignment.has_report
         self._assignment = assignment
         self._manifest = assignment.manifest
         self._shown: set[str] = set()
         self.pictures: dict[str, bytes] = {}
         self.parts: dict[str, dict[str, Task]] = {}  # the tasks that are set, by part
         for id, task in self._manifest.tasks.items():
-            if task.mode != "omitted":
-                self.parts.setdefault(id.partition(".")[0], {})[id] = task
+            if task.mode != "omitted" and id not in self._manifest.borrowed_tasks:
+                self.parts.setdefault(part_of(id), {})[id] = task
         order = [*self._manifest.parts, *self.parts]
         self.parts = {part: self.parts[part] for part in order if part in self.parts}
 
     def has(self, *ids: str) -> bool:
-        """Whether every one of these tasks and questions is set."""
-        tasks = {id for part in self.parts.values() for id in part}
+        """Whether every one of these tasks and questions is set, or provided."""
+        tasks = {id for id, task in self._manifest.tasks.items() if task.mode != "omitted"}
         return set(ids) <= tasks | set(self._manifest.scored_questions)
+
+    def has_module(self, name: str) -> bool:
+        return self._assignment.has_module(name)
+
+    def anchor(self, heading: str) -> str:
+        """The address of a heading, in the page and in the README alike."""
+        return f"#{slugify(heading)}"
+
+    def link(self, id: str) -> str:
+        """The address of a task or a question."""
+        return self.anchor(self._heading(id))
 
     def constants(self, path: str) -> dict[str, Any]:
         """The values in one of the assignment's small Python files, such as its tolerances."""
@@ -94,19 +110,18 @@ class Handout:
             return ""
         self._shown.add(id)
         task = self._manifest.tasks[id]
-        function = SolutionFile(self._assignment.solutions / task.file).functions[task.function]
-        for argument in ast.walk(function.args):
-            if isinstance(argument, ast.arg):
-                argument.annotation = None
-        terms = f"`{task.function}({ast.unparse(function.args)})` in `{task.file}`."
-        contract = _quoted(_as_text(ast.get_docstring(function) or ""))
+        terms, contract = self._contract(task)
         notes = "This one is written for you: read it, and use it."
         if task.mode != "given":
             notes = caller()
             if helpers := callable_helpers(self._manifest, task):
                 terms += f" May call {', '.join(f'`{h.function}`' for h in helpers)}."
-        heading = f"### Task {id}: {task.function} ({worth(task.points, task.mode)})"
-        return "\n" + "\n\n".join([heading, terms, contract, notes]) + "\n\n"
+        return "\n" + "\n\n".join([f"### {self._heading(id)}", terms, contract, notes]) + "\n\n"
+
+    def provided(self, id: str) -> str:
+        """A function of another homework, which this one hands out solved."""
+        task = self._manifest.tasks[id]
+        return "\n" + "\n\n".join([f"### {task.function}", *self._contract(task)]) + "\n\n"
 
     def other_tasks(self, part: str) -> str:
         """The tasks of a part that the text has not placed, as their docstrings describe them."""
@@ -120,11 +135,24 @@ class Handout:
         question = self._manifest.questions[id]
         if slot:
             return f"\n{answer_slot(id, question, '###')}\n\n"
-        heading = f"### Written answer {id} ({_terms(question)})"
-        return f"\n{heading}\n\n{_as_text(question.wording)}\n\n"
+        return f"\n### {self._heading(id)}\n\n{_as_text(question.wording)}\n\n"
 
     def other_questions(self) -> list[str]:
         return [id for id in self._manifest.scored_questions if id not in self._shown]
+
+    def _heading(self, id: str) -> str:
+        if task := self._manifest.tasks.get(id):
+            return f"Task {id}: {task.function} ({worth(task.points, task.mode)})"
+        return f"Written answer {id} ({_terms(self._manifest.questions[id])})"
+
+    def _contract(self, task: Task) -> tuple[str, str]:
+        """How the function is called, and its docstring."""
+        function = SolutionFile(self._assignment.solutions / task.file).functions[task.function]
+        for argument in ast.walk(function.args):
+            if isinstance(argument, ast.arg):
+                argument.annotation = None
+        call = f"`{task.function}({ast.unparse(function.args)})` in `{task.file}`."
+        return call, _quoted(_as_text(ast.get_docstring(function) or ""))
 
 
 def _terms(question: Question) -> str:

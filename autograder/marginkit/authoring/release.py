@@ -4,6 +4,7 @@ import json
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import tomli_w
@@ -59,7 +60,7 @@ def handout_files(assignment: Assignment) -> Files:
         **allowlist.student_engine(),
         **allowlist.allowed_files(assignment, student),
         **data,
-        HANDOUT_MANIFEST: _toml(manifest, {"questions": {"__all__": {"rubric", "correct"}}}),
+        HANDOUT_MANIFEST: _students_manifest(manifest),
         "requirements.txt": requirements.for_students().encode(),
         "pytest.ini": PYTEST_SETTINGS.encode(),
     }
@@ -116,8 +117,21 @@ def autograder_files(assignment: Assignment) -> Files:
     }
 
 
-def _toml(manifest: Manifest, without: dict[str, dict[str, set[str]]]) -> bytes:
-    kept = manifest.model_dump(mode="json", exclude_none=True, exclude={"late": True, **without})
+def _students_manifest(manifest: Manifest) -> bytes:
+    """Without the marking scheme, and without a word of any other homework."""
+    if manifest.homework is not None:
+        present = {id: task for id, task in manifest.tasks.items() if task.mode != "omitted"}
+        tasks = {
+            id: task.model_copy(update={"may_call": tuple(filter(present.get, task.may_call))})
+            for id, task in present.items()
+        }
+        manifest = manifest.model_copy(update={"tasks": tasks})
+    return _toml(manifest, {"questions": {"__all__": {"rubric", "correct", "findings"}}})
+
+
+def _toml(manifest: Manifest, without: dict[str, Any]) -> bytes:
+    without = {"late": True, "homeworks": {"__all__": {"late"}}, **without}
+    kept = manifest.model_dump(mode="json", exclude_none=True, exclude=without)
     return tomli_w.dumps(kept).encode()
 
 

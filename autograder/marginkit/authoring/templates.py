@@ -83,7 +83,8 @@ class _Templates:
                 f"It defines: {', '.join(source.functions) or 'no functions'}."
             )
         if task.mode == "given":
-            lines = [f"# Task {id} is given: read it, and use it.", source.whole(function)]
+            subject = "This function" if id in self.manifest.borrowed_tasks else f"Task {id}"
+            lines = [f"# {subject} is given: read it, and use it.", source.whole(function)]
         else:
             heading = f"# Task {id} ({worth(task.points, task.mode)})"
             body = [

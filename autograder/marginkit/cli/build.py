@@ -12,10 +12,11 @@ from marginkit.errors import UserError
 @click.option("--check", is_flag=True, help="Write nothing, and fail if anything is out of date.")
 @assignment_option
 def command(check: bool, assignment_folder: Path | None) -> None:
-    """Regenerate student/ and the numeric answers.
+    """Regenerate student/, the numeric answers and the figures in the model answers.
 
     They follow assignment.toml and solutions/. Other files in student/ are left alone, and a
-    generated file that was changed by hand is kept as NAME.edited-1.
+    generated file that was changed by hand is kept as NAME.edited-1. A sentence of the model
+    answers that the data does not bear out is listed, for you to reword.
 
     \b
     Examples:
@@ -24,6 +25,8 @@ def command(check: bool, assignment_folder: Path | None) -> None:
     """
     from marginkit.assignment.layout import ENGINE
     from marginkit.authoring.build import build, drift
+    from marginkit.authoring.findings import current_findings
+    from marginkit.authoring.model_answers import doubts
 
     assignment = staff_assignment(assignment_folder)
     if check:
@@ -35,4 +38,6 @@ def command(check: bool, assignment_folder: Path | None) -> None:
     else:
         for line in build(assignment):
             click.echo(line)
+    for doubt in doubts(assignment, current_findings(assignment)):
+        click.secho(f"reword   {doubt}", fg="yellow")
     click.echo(f"Up to date. Full marks are {assignment.manifest.max_score:g} points.")

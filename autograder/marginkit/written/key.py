@@ -5,18 +5,15 @@ them in solutions/, beside a stamp of every file that went into them. A stale ke
 """
 
 import functools
-import subprocess
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from marginkit.assignment.inputs import read_inputs
-from marginkit.assignment.layout import ENGINE, Assignment
+from marginkit.assignment import computing
+from marginkit.assignment.layout import Assignment
 from marginkit.assignment.manifest import Manifest
 from marginkit.errors import UserError
-from marginkit.stamps import stamp, stamp_of_data
+from marginkit.stamps import stamp_of_data
 
 KEY_FILE = "answer_key.json"
 
@@ -54,15 +51,8 @@ def stored_key(assignment: Assignment) -> AnswerKey | None:
 
 def _is_current(key: AnswerKey, assignment: Assignment) -> bool:
     manifest = assignment.manifest
-    answers = manifest.entry_points.answers.replace(".", "/")
-    is_same_module = not key.sources.keys().isdisjoint([f"{answers}.py", f"{answers}/__init__.py"])
-    return (
-        is_same_module
-        and key.asked.items() >= _asked(manifest).items()
-        and all(
-            _file_stamp(assignment.root / name) == digest for name, digest in key.sources.items()
-        )
-    )
+    is_unchanged = computing.are_current(key.sources, manifest.entry_points.answers, assignment)
+    return is_unchanged and key.asked.items() >= _asked(manifest).items()
 
 
 def _numeric_questions(manifest: Manifest) -> dict[str, tuple[str, str | None]]:
@@ -76,24 +66,10 @@ def _asked(manifest: Manifest) -> dict[str, str]:
     return asked
 
 
-def _file_stamp(path: Path) -> str:
-    return stamp(path.read_bytes()) if path.is_file() else ""
-
-
 @functools.cache
 def _computed_key(root: Path, manifest: str) -> AnswerKey:
-    # In a process of its own, so that the grader neither loads the reference nor mixes up the
-    # modules of two assignments.
-    program = f"import sys; sys.path.append(sys.argv[1]); import {__name__} as key; key.main()"
-    done = subprocess.run(
-        [sys.executable, "-P", "-X", "utf8", "-c", program, ENGINE.parent, root],
-        input=manifest,
-        capture_output=True,
-        encoding="utf-8",
-    )
-    if done.returncode:
-        raise UserError(f"The numeric answers cannot be computed.\n{done.stderr.strip()}")
-    return AnswerKey.model_validate_json(done.stdout)
+    text = computing.compute_apart(_compute, root, manifest, "The numeric answers")
+    return AnswerKey.model_validate_json(text)
 
 
 def _compute(assignment: Assignment) -> AnswerKey:
@@ -115,23 +91,5 @@ def _compute(assignment: Assignment) -> AnswerKey:
         values = getattr(module, function)(data_sets[data])
         accepted[id] = sorted(set(map(float, values if hasattr(values, "__iter__") else [values])))
 
-    # Of the assignment's inputs: all the data, and the code that has been imported.
-    imported = {getattr(loaded, "__file__", None) for loaded in list(sys.modules.values())}
-    files = {file for spec in manifest.data.values() for file in spec.files}
-    for name in read_inputs(assignment).files:
-        is_data = name.startswith("data/") and not name.endswith(".py")
-        path = assignment.root / name
-        if str(path) in imported or (is_data and path.is_file()):
-            files.add(name)
-    sources = {name: _file_stamp(assignment.root / name) for name in sorted(files)}
+    sources = computing.stamps_of_sources(assignment)
     return AnswerKey(accepted=accepted, asked=_asked(manifest), sources=sources)
-
-
-def main() -> None:
-    assignment = Assignment(Path(sys.argv[2]), Manifest.model_validate_json(sys.stdin.read()))
-    try:
-        with redirect_stdout(sys.stderr):
-            key = _compute(assignment)
-    except UserError as error:
-        sys.exit(str(error))
-    print(key.model_dump_json())
