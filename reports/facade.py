@@ -7,8 +7,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.random import Generator
 
+from checks.public import results
 from marginkit.assignment.manifest import Task
-from records import Array, Committee, Ensemble, Errors, Stump, Svm, Tuned
+from marginkit.checking.api import Wrong
+from records import Array, Committee, Ensemble, Errors, Svm, Tuned
 
 T = TypeVar("T")
 Fit = Callable[[Array, Array], Array]
@@ -51,8 +53,10 @@ class TaskFunctions:
 
     def best_parameters(self, errors: Array, Cs: Grid, gammas: Grid) -> tuple[float, float]:
         def on_the_grid(result: Any) -> tuple[float, float]:
-            C, gamma = result
-            return _member(C, Cs), _member(gamma, gammas)
+            C, gamma = results.items(result, "a pair (C, gamma)", 2)
+            return Cs[results.position(C, Cs, "C")], gammas[
+                results.position(gamma, gammas, "gamma")
+            ]
 
         return self._call("best_parameters", on_the_grid, errors, list(Cs), list(gammas))
 
@@ -60,17 +64,17 @@ class TaskFunctions:
         self, rows: tuple[Array, Array, Array, Array], folds: list[Array], Cs: Grid, gammas: Grid
     ) -> Tuned:
         def tuned(result: Any) -> Tuned:
-            model, C, errors = result
+            model, C, errors = results.items(result, "a Tuned of three fields", 3)
             return Tuned(_svm(model, rows[0]), float(_numbers(C)), int(_counts(errors)))
 
         return self._call("tune_and_test", tuned, *rows, folds, list(Cs), list(gammas))
 
     def adaboost(self, X: Array, y: Array, rounds: int) -> Ensemble:
         def ensemble(result: Any) -> Ensemble:
-            stumps, alphas = result
+            stumps, alphas = results.ensemble(result, X.shape[1])
             if not 1 <= len(stumps) <= rounds:
-                raise ValueError(f"it has {len(stumps)} stumps, for {rounds} rounds")
-            return Ensemble(list(map(_stump, stumps)), _numbers(alphas, len(stumps)))
+                raise Wrong(f"It has {len(stumps)} stumps, for {rounds} rounds.")
+            return Ensemble(stumps, alphas)
 
         return self._call("adaboost", ensemble, X, y, rounds)
 
@@ -85,7 +89,7 @@ class TaskFunctions:
 
     def loss_curves(self, scores: Array, y: Array) -> tuple[Array, Array]:
         def curves(result: Any) -> tuple[Array, Array]:
-            loss, errors = result
+            loss, errors = results.items(result, "a pair (loss, errors)", 2)
             return _numbers(loss, len(scores)), _counts(errors, len(scores))
 
         return self._call("loss_curves", curves, scores, y)
@@ -113,9 +117,8 @@ class TaskFunctions:
                 raise
 
         def committee(result: Any) -> Committee:
-            members, subsets = result
-            rows = [np.asarray(subset, dtype=int).ravel() for subset in subsets]
-            return Committee(list(_numbers(members, 3, 2, X.shape[1])), rows)
+            members, subsets = results.committee(result, *X.shape)
+            return Committee([_finite(member) for member in members], subsets)
 
         try:
             return self._call("boost_three", committee, X, y, watched_fit, rng)
@@ -172,50 +175,40 @@ class TaskFunctions:
             raise gap from None
         try:
             return normalise(result)
-        except (TypeError, ValueError, LookupError, OverflowError) as error:
-            raise Gap("failed", f"{task} returned a result of the wrong form: {error}.") from None
+        except Wrong as wrong:
+            message = f"{task} returned a result of the wrong form. {wrong.message}"
+            raise Gap("failed", message) from None
+
+
+# The checks' readers put a result into its form. A report also needs values that it can draw.
+
+
+def _finite(array: Array) -> Array:
+    if not np.isfinite(array).all():
+        raise Wrong("It holds NaN or infinity.")
+    return array
 
 
 def _numbers(result: Any, *shape: int) -> Array:
-    """Finite floats of this shape. Extra or absent axes of length 1 are forgiven."""
-    if result is None:
-        raise ValueError("it is None")
-    array = np.asarray(result, dtype=float)
-    if array.shape != shape and array.squeeze().shape != tuple(n for n in shape if n != 1):
-        raise ValueError(f"its shape is {array.shape}, not {shape}")
-    if not np.isfinite(array).all():
-        raise ValueError("it holds NaN or infinity")
-    return array.reshape(shape)
+    return _finite(results.numbers(result, shape))
 
 
 def _rates(result: Any, *shape: int) -> Array:
     rates = _numbers(result, *shape)
     if rates.min() < -1e-9 or rates.max() > 1 + 1e-9:
-        raise ValueError("it holds a value outside [0, 1]")
+        raise Wrong("It holds a value outside [0, 1].")
     return rates
 
 
 def _counts(result: Any, *shape: int) -> Array:
     counts = _numbers(result, *shape)
     if counts.min() < 0 or not np.allclose(counts, counts.round()):
-        raise ValueError("a number of rows must be a whole number, not a rate")
+        raise Wrong("A number of rows must be a whole number, not a rate.")
     return counts.round().astype(int)
 
 
-def _member(value: Any, grid: Grid) -> float:
-    for candidate in grid:
-        if np.isclose(_numbers(value), candidate, atol=0):
-            return candidate
-    raise ValueError(f"{value} is not on the grid")
-
-
 def _svm(result: Any, X: Array) -> Svm:
-    vectors, coefficients, bias, gamma = result
-    m = np.size(coefficients)
-    scalars = float(_numbers(bias)), float(_numbers(gamma))
-    return Svm(_numbers(vectors, m, X.shape[1]), _numbers(coefficients, m), *scalars)
-
-
-def _stump(result: Any) -> Stump:
-    dimension, threshold, polarity = (np.asarray(field).item() for field in result)
-    return Stump(int(dimension), float(threshold), int(polarity))
+    model = results.svm(result, X.shape[1])
+    for field in model:
+        _finite(np.asarray(field))
+    return model

@@ -77,7 +77,7 @@ def largest_guard_added(error: float) -> Any:
 
 @alternative("4.1")
 def largest_guard_on_both_sides(error: float) -> Any:
-    return np.array([math.log(1 - error + 1e-4) - math.log(error + 1e-4)]) / 2
+    return np.array((math.log(1 - error + 1e-4) - math.log(error + 1e-4)) / 2)
 
 
 @alternative("4.1")
@@ -129,8 +129,8 @@ def boosting_from_the_margins(X: Array, y: Array, rounds: int) -> Any:
         w = np.exp(margins.min() - margins)
         found, error = sweep_with_midpoints(X, y, w / w.sum())
         stumps.append(Stump(*found))
-        alphas.append([clipped_inverse_tanh(error)])
-        margins += alphas[-1][0] * y * stump_predict(stumps[-1], X)
+        alphas.append(clipped_inverse_tanh(error))
+        margins += alphas[-1] * y * stump_predict(stumps[-1], X)
     return tuple(stumps), np.array(alphas)
 
 

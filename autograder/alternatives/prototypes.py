@@ -82,4 +82,4 @@ def subsets_rounded_up_as_lists(
 @alternative("6.2")
 def third_member_breaks_ties(committee: Committee, X: Array) -> Any:
     first, second, third = (med_predict(member, X) for member in committee.members)
-    return np.where(first == second, first, third)[:, None]
+    return np.where(first == second, first, third)

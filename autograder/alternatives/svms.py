@@ -39,7 +39,7 @@ def library_kernel_as_matrix(X: Array, Z: Array, gamma: float, verbose: bool = F
 @alternative("1.2")
 def precomputed_kernel(X: Array, y: Array, C: float, gamma: float) -> Any:
     solver = SVC(C=C, kernel="precomputed").fit(rbf_kernel(X, X, gamma), y)
-    return X[solver.support_].tolist(), solver.dual_coef_.T, solver.intercept_, np.float32(gamma)
+    return X[solver.support_].tolist(), solver.dual_coef_[0], *solver.intercept_, np.float32(gamma)
 
 
 @alternative("1.2")
@@ -56,9 +56,9 @@ def every_row_with_zero_coefficients(X: Array, y: Array, C: float, gamma: float)
 
 
 @alternative("1.3")
-def scores_as_a_column(model: Svm, X: Array) -> Any:
+def scores_row_by_row(model: Svm, X: Array) -> Any:
     vectors, coefficients, bias, gamma = model
-    return [[bias + coefficients @ np.exp(-gamma * ((vectors - x) ** 2).sum(axis=1))] for x in X]
+    return [bias + coefficients @ np.exp(-gamma * ((vectors - x) ** 2).sum(axis=1)) for x in X]
 
 
 @alternative("1.4")

@@ -9,18 +9,18 @@ from records import Array, Ensemble, Stump
 from stumps import best_stump_fast, stump_predict
 
 
-@mistake("4.1")
+@mistake("4.1", slip=True)
 def no_guard(error: float) -> float:
     """A perfect stump has error 0, and the formula then divides by it. Add the guard."""
     return 0.5 * math.log((1 - error) / error)
 
 
-@mistake("4.1", id="no-guard")
+@mistake("4.1", id="no-guard", slip=True)
 def no_guard_in_numpy(error: float) -> float:
     return float(0.5 * (np.log(1 - error) - np.log(error)))
 
 
-@mistake("4.1")
+@mistake("4.1", slip=True)
 def guard_out_of_range(error: float) -> float:
     """Error 0 is handled, but not as a guard from 1e-16 to 1e-4 would handle it."""
     return stump_weight(max(error, 0.01))
@@ -49,13 +49,13 @@ def ratio_upside_down(error: float) -> float:
     return -stump_weight(error)
 
 
-@mistake("4.1")
+@mistake("4.1", slip=True)
 def never_negative(error: float) -> float:
     """A stump that is worse than chance should get a negative weight."""
     return abs(stump_weight(error))
 
 
-@mistake("4.1", id="never-negative")
+@mistake("4.1", id="never-negative", slip=True)
 def zero_above_half(error: float) -> float:
     return max(stump_weight(error), 0)
 
@@ -77,7 +77,7 @@ def update_sign_flipped(w: Array, alpha: float, y: Array, predictions: Array) ->
     return reweight(w, -alpha, y, predictions)
 
 
-@mistake("4.2")
+@mistake("4.2", slip=True)
 def weights_changed_in_place(w: Array, alpha: float, y: Array, predictions: Array) -> Array:
     """An operator such as *= changes the caller's array. Make a new one."""
     w *= np.exp(-alpha * y * predictions)
@@ -191,7 +191,7 @@ def state_kept_between_calls(X: Array, y: Array, rounds: int) -> Ensemble:
     return Ensemble(_STUMPS, np.array(_ALPHAS))
 
 
-@mistake("4.3")
+@mistake("4.3", slip=True)
 def stops_when_ensemble_is_right(X: Array, y: Array, rounds: int) -> Ensemble:
     """It stops once the ensemble gets every row right. Later rounds still widen the margins."""
     return _boost(X, y, rounds, stop=lambda scores: bool((y * scores > 0).all()))
@@ -247,18 +247,18 @@ def loss_of_the_sign(scores: Array, y: Array) -> tuple[Array, Array]:
     return loss_curves(np.sign(scores), y)
 
 
-@mistake("4.5")
+@mistake("4.5", slip=True)
 def zero_score_miscounted(scores: Array, y: Array) -> tuple[Array, Array]:
     """A score of exactly 0 predicts +1: right for one class, and wrong for the other."""
     return loss_curves(scores, y)[0], (y * scores <= 0).sum(axis=1)
 
 
-@mistake("4.5", id="zero-score-miscounted")
+@mistake("4.5", id="zero-score-miscounted", slip=True)
 def zero_score_always_right(scores: Array, y: Array) -> tuple[Array, Array]:
     return loss_curves(scores, y)[0], (y * scores < 0).sum(axis=1)
 
 
-@mistake("4.5", id="zero-score-miscounted")
+@mistake("4.5", id="zero-score-miscounted", slip=True)
 def zero_score_means_minus(scores: Array, y: Array) -> tuple[Array, Array]:
     return loss_curves(scores, y)[0], ((scores > 0) != (y > 0)).sum(axis=1)
 
@@ -269,13 +269,13 @@ def factor_two_dropped(scores: Array) -> Array:
     return posterior(scores / 2)
 
 
-@mistake("4.6")
+@mistake("4.6", slip=True)
 def overflow_to_nan(scores: Array) -> Array:
     """For a huge score both parts of your fraction overflow, and inf / inf is NaN."""
     return np.asarray(np.exp(2 * scores) / (1 + np.exp(2 * scores)))
 
 
-@mistake("4.6", id="overflow-to-nan")
+@mistake("4.6", id="overflow-to-nan", slip=True)
 def overflow_on_both_sides(scores: Array) -> Array:
     return np.asarray(np.exp(scores) / (np.exp(scores) + np.exp(-scores)))
 

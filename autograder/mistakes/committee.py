@@ -29,41 +29,41 @@ def _boost(X: Array, y: Array, fit: Fit, rng: Generator, slip: str) -> Committee
     d1 = np.concatenate([draw(y == c, max((y == c).sum() // 4, least)) for c in (1, -1)])
     if slip == "not by class":
         d1 = draw(y != 0, len(y) // 4)
-    c1 = fit(X[d1], y[d1])
-    is_wrong = med_predict(c1, X) != y
+    h1 = fit(X[d1], y[d1])
+    is_wrong = med_predict(h1, X) != y
     pool = np.isin(np.arange(len(y)), d1) if slip == "from D1" else y != 0
     count = int((is_wrong & pool).sum()) // (1 if slip == "all errors" else 2)
     rights = {"errors only": 0, "unbalanced": (~is_wrong).sum() // 2}.get(slip, count)
     d2 = np.concatenate([draw(is_wrong & pool, count), draw(~is_wrong & pool, rights)])
-    c2 = member(d2, c1)
-    disagree = med_predict(c1, X) != med_predict(c2, X)
+    h2 = member(d2, h1)
+    disagree = med_predict(h1, X) != med_predict(h2, X)
     d3 = np.flatnonzero(~disagree if slip == "agreements" else disagree)
     if slip == "unused rows":
         d3 = np.setdiff1d(d3, np.concatenate([d1, d2]))
-    return Committee([c1, c2, member(d3, c2 if slip == "falls back on C2" else c1)], [d1, d2, d3])
+    return Committee([h1, h2, member(d3, h2 if slip == "falls back on h2" else h1)], [d1, d2, d3])
 
 
 @mistake("6.1")
 def d2_errors_only(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
-    """D2 holds only rows that C1 gets wrong. C2 would just learn to contradict C1."""
+    """D2 holds only rows that h1 gets wrong. h2 would just learn to contradict h1."""
     return _boost(X, y, fit, rng, "errors only")
 
 
 @mistake("6.1")
 def d2_unbalanced(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
-    """D2 is not balanced. C1 should be right on exactly half of it."""
+    """D2 is not balanced. h1 should be right on exactly half of it."""
     return _boost(X, y, fit, rng, "unbalanced")
 
 
 @mistake("6.1")
 def d2_all_errors(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
-    """D2 takes all of C1's errors, where it should take half."""
+    """D2 takes all of h1's errors, where it should take half."""
     return _boost(X, y, fit, rng, "all errors")
 
 
 @mistake("6.1")
 def d2_from_d1(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
-    """D2 is drawn from the rows of D1. C1's errors are to be found in all of X."""
+    """D2 is drawn from the rows of D1. h1's errors are to be found in all of X."""
     return _boost(X, y, fit, rng, "from D1")
 
 
@@ -73,7 +73,7 @@ def d1_not_by_class(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
     return _boost(X, y, fit, rng, "not by class")
 
 
-@mistake("6.1")
+@mistake("6.1", slip=True)
 def d1_misses_small_class(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
     """A quarter of a very small class rounds down to no rows at all."""
     return _boost(X, y, fit, rng, "no minimum")
@@ -85,7 +85,7 @@ def drawn_with_replacement(X: Array, y: Array, fit: Fit, rng: Generator) -> Comm
     return _boost(X, y, fit, rng, "replacement")
 
 
-@mistake("6.1")
+@mistake("6.1", slip=True)
 def first_rows_taken(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
     """A subset does not depend on rng: it takes the first rows, or has a seed of its own."""
     return _boost(X, y, fit, rng, "first rows")
@@ -93,29 +93,29 @@ def first_rows_taken(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
 
 @mistake("6.1")
 def d3_holds_agreements(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
-    """D3 holds the rows on which C1 and C2 agree. C3 is there to settle disputes."""
+    """D3 holds the rows on which h1 and h2 agree. h3 is there to settle disputes."""
     return _boost(X, y, fit, rng, "agreements")
 
 
 @mistake("6.1")
 def d3_skips_used_rows(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
-    """D3 leaves out some rows on which C1 and C2 disagree. Subsets may overlap."""
+    """D3 leaves out some rows on which h1 and h2 disagree. Subsets may overlap."""
     return _boost(X, y, fit, rng, "unused rows")
 
 
-@mistake("6.1")
+@mistake("6.1", slip=True)
 def no_rule_for_one_class(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
     """fit is called on a subset that is empty or has one class. See rule 4."""
     return _boost(X, y, fit, rng, "no rule")
 
 
-@mistake("6.1")
-def fallback_is_c2(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
-    """Where a subset cannot be fitted, its member should be C1, and no other."""
-    return _boost(X, y, fit, rng, "falls back on C2")
+@mistake("6.1", slip=True)
+def fallback_is_h2(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
+    """Where a subset cannot be fitted, its member should be h1, and no other."""
+    return _boost(X, y, fit, rng, "falls back on h2")
 
 
-@mistake("6.1")
+@mistake("6.1", slip=True)
 def subsets_from_global_randomness(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
     """The draws come from np.random or from a new generator, not from the rng argument."""
     return boost_three(X, y, fit, np.random.default_rng(np.random.randint(10**9)))
@@ -126,8 +126,8 @@ def _votes(committee: Committee, X: Array) -> Any:
 
 
 @mistake("6.2")
-def c3_overrules(committee: Committee, X: Array) -> Array:
-    """C3 decides even where C1 and C2 agree."""
+def h3_overrules(committee: Committee, X: Array) -> Array:
+    """h3 decides even where h1 and h2 agree."""
     return med_predict(committee.members[2], X)
 
 

@@ -50,13 +50,13 @@ def no_shuffle(n: int, k: int, rng: Generator) -> Folds:
     return np.array_split(np.arange(n), k)
 
 
-@mistake("2.1")
+@mistake("2.1", slip=True)
 def global_randomness(n: int, k: int, rng: Generator) -> Folds:
     """The shuffle draws on np.random or on a new generator, not on the rng argument."""
     return np.array_split(np.random.permutation(n), k)
 
 
-@mistake("2.1")
+@mistake("2.1", slip=True)
 def fixed_seed(n: int, k: int, rng: Generator) -> Folds:
     """The shuffle has a seed of its own, so the rng argument makes no difference."""
     return make_folds(n, k, np.random.default_rng(0))
@@ -92,7 +92,7 @@ def last_fold_only(X: Array, y: Array, folds: Folds, C: float, gamma: float) -> 
     return _rate(X, y, _others(y, folds[-1]), folds[-1], C, gamma)
 
 
-@mistake("2.2")
+@mistake("2.2", slip=True)
 def rows_removed_by_value(X: Array, y: Array, folds: Folds, C: float, gamma: float) -> float:
     """Training rows are dropped for being equal to a held-out row. Rows may repeat: use indices."""
     kept = [~(X[:, np.newaxis] == X[fold]).all(axis=2).any(axis=1) for fold in folds]
@@ -145,7 +145,7 @@ def first_c_only(X: Array, y: Array, folds: Folds, Cs: Grid, gammas: Grid) -> Ar
     return cv_grid(X, y, folds, [Cs[0]] * len(Cs), gammas)
 
 
-@mistake("2.3")
+@mistake("2.3", slip=True)
 def grid_sorted(X: Array, y: Array, folds: Folds, Cs: Grid, gammas: Grid) -> Array:
     """The table follows the sorted lists, not the lists as they were given."""
     return cv_grid(X, y, folds, sorted(Cs), sorted(gammas))

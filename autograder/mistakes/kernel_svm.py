@@ -168,7 +168,7 @@ def accuracy_in_per_cent(X: Array, y: Array, gammas: Sequence[float]) -> Array:
     return 100 * gamma_sweep(X, y, gammas)
 
 
-@mistake("1.4")
+@mistake("1.4", slip=True)
 def gammas_sorted(X: Array, y: Array, gammas: Sequence[float]) -> Array:
     """The accuracies are in order of increasing gamma, not in the order given."""
     return gamma_sweep(X, y, sorted(gammas))

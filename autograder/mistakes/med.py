@@ -53,7 +53,7 @@ def labels_reversed(prototypes: Array, X: Array) -> Array:
     return -med_predict(prototypes, X)
 
 
-@mistake("5.2")
+@mistake("5.2", slip=True)
 def tie_goes_to_minus(prototypes: Array, X: Array) -> Array:
     """A row at the same distance from both prototypes should be +1."""
     return -med_predict(prototypes[::-1], X)
@@ -89,7 +89,7 @@ def worst_pair_kept(X: Array, y: Array, pairs: Array) -> tuple[int, float]:
     return worst, best_pair(X, y, pairs[[worst]])[1]
 
 
-@mistake("5.3")
+@mistake("5.3", slip=True)
 def duplicates_left_out(X: Array, y: Array, pairs: Array) -> tuple[int, float]:
     """Rows are left out for being equal to a prototype. Leave out the two indices alone."""
     rates = []
@@ -99,13 +99,13 @@ def duplicates_left_out(X: Array, y: Array, pairs: Array) -> tuple[int, float]:
     return int(np.argmin(rates)), min(rates)
 
 
-@mistake("5.3")
+@mistake("5.3", slip=True)
 def no_rows_left(X: Array, y: Array, pairs: Array) -> tuple[int, float]:
     """With only two rows there are none left to test on, and the rate should then be 0."""
     return best_pair(X, y, pairs) if len(y) > 2 else (0, np.nan)
 
 
-@mistake("5.3", id="no-rows-left")
+@mistake("5.3", id="no-rows-left", slip=True)
 def divides_by_no_rows(X: Array, y: Array, pairs: Array) -> tuple[int, float]:
     index, rate = best_pair(X, y, pairs)
     return index, rate * (len(y) - 2) / (len(y) - 2)
@@ -137,7 +137,7 @@ def selected_rows_swapped(X: Array, y: Array, q: int, rng: Generator) -> Array:
     return fit_selected_linear(X, y, q, rng)[::-1]
 
 
-@mistake("5.4")
+@mistake("5.4", slip=True)
 def drawn_without_replacement(X: Array, y: Array, q: int, rng: Generator) -> Array:
     """It fails when q is larger than a class. Pairs may repeat, so rows may too."""
     rows = [rng.choice(np.flatnonzero(y == label), q, replace=False) for label in (1, -1)]
@@ -145,13 +145,13 @@ def drawn_without_replacement(X: Array, y: Array, q: int, rng: Generator) -> Arr
     return np.asarray(X[pairs[best_pair(X, y, pairs)[0]]])
 
 
-@mistake("5.4")
+@mistake("5.4", slip=True)
 def pairs_from_global_randomness(X: Array, y: Array, q: int, rng: Generator) -> Array:
     """The draws come from np.random or from a new generator, not from the rng argument."""
     return fit_selected_linear(X, y, q, np.random.default_rng(np.random.randint(10**9)))
 
 
-@mistake("5.4")
+@mistake("5.4", slip=True)
 def retries_for_ever(X: Array, y: Array, q: int, rng: Generator) -> Array:
     """It never ends on data that every pair gets right. Draw q pairs, whatever their errors."""
     while True:

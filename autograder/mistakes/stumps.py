@@ -10,13 +10,13 @@ from sweep import Sweep
 Found = tuple[Stump, float]
 
 
-@mistake("3.1")
+@mistake("3.1", slip=True)
 def strict_comparison(stump: Stump, X: Array) -> Array:
     """A row exactly on the threshold gets the wrong side's label."""
     return np.where(X[:, stump.dimension] > stump.threshold, stump.polarity, -stump.polarity)
 
 
-@mistake("3.1")
+@mistake("3.1", slip=True)
 def sign_of_zero(stump: Stump, X: Array) -> Array:
     """A row exactly on the threshold gets 0, which is no label. np.sign(0) is 0."""
     return np.asarray(stump.polarity * np.sign(X[:, stump.dimension] - stump.threshold))
@@ -33,7 +33,7 @@ def polarity_times_mask(stump: Stump, X: Array) -> Array:
     return np.asarray(stump.polarity * (X[:, stump.dimension] >= stump.threshold))
 
 
-@mistake("3.1")
+@mistake("3.1", slip=True)
 def polarity_on_both_sides(stump: Stump, X: Array) -> Array:
     """Multiplying both sides by the polarity makes a row on the threshold +1 even for -1."""
     return np.where(stump.polarity * (X[:, stump.dimension] - stump.threshold) >= 0, 1, -1)
@@ -88,13 +88,13 @@ def _sweep(
     return min(found, key=lambda pair: pair[1])
 
 
-@mistake("3.2", "3.3")
+@mistake("3.2", "3.3", slip=True)
 def split_inside_ties(X: Array, y: Array, w: Array) -> Found:
     """The sweep puts a threshold between two equal values, which no stump can part."""
     return _sweep(X, y, w, allow=np.isfinite)
 
 
-@mistake("3.2", "3.3", id="split-inside-ties")
+@mistake("3.2", "3.3", id="split-inside-ties", slip=True)
 def split_inside_ties_then_measure(X: Array, y: Array, w: Array) -> Found:
     stump, _ = split_inside_ties(X, y, w)
     return stump, _error(stump, X, y, w)
@@ -127,7 +127,7 @@ def search_uses_strict(X: Array, y: Array, w: Array) -> Found:
     return Stump(stump.dimension, -stump.threshold, -stump.polarity), error
 
 
-@mistake("3.2", "3.3")
+@mistake("3.2", "3.3", slip=True)
 def infinity_replaced(X: Array, y: Array, w: Array) -> Found:
     """The stump that gives all rows one label has a fixed threshold, which some data lie beyond."""
     stump, error = _sweep(X, y, w)
@@ -135,13 +135,13 @@ def infinity_replaced(X: Array, y: Array, w: Array) -> Found:
     return (stump._replace(threshold=-1.0) if is_constant else stump), error
 
 
-@mistake("3.2", "3.3")
+@mistake("3.2", "3.3", slip=True)
 def no_constant_stump(X: Array, y: Array, w: Array) -> Found:
     """Only thresholds between rows are tried. Giving every row one label can be better."""
     return _sweep(X, y, w, allow=lambda x: np.r_[x[0] == x[-1], x[1:] > x[:-1]])
 
 
-@mistake("3.2", "3.3")
+@mistake("3.2", "3.3", slip=True)
 def end_threshold_skipped(X: Array, y: Array, w: Array) -> Found:
     """The threshold that parts the highest, or the lowest, value from the rest is never tried."""
     return _sweep(X, y, w, allow=lambda x: np.r_[True, (x[1:] > x[:-1]) & (x[1:] < x[-1])])
@@ -209,7 +209,7 @@ def labels_not_sorted(X: Array, y: Array, w: Array) -> Found:
     return _sweep(X, y, w, sort_labels=False, sort_weights=False)
 
 
-@mistake("3.2", "3.3")
+@mistake("3.2", "3.3", slip=True)
 def sorted_in_place(X: Array, y: Array, w: Array) -> Found:
     """An argument is changed in place, as .sort() does. The caller still needs it as it was."""
     order = np.argsort(X[:, 0])
@@ -217,7 +217,7 @@ def sorted_in_place(X: Array, y: Array, w: Array) -> Found:
     return _best(X, y, w)
 
 
-@mistake("3.2", "3.3")
+@mistake("3.2", "3.3", slip=True)
 def threshold_nudged(X: Array, y: Array, w: Array) -> Found:
     """The threshold is moved by a small fixed amount, which is larger than some gaps."""
     stump, error = _best(X, y, w)

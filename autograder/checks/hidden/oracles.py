@@ -1,6 +1,5 @@
 """What the contracts allow, worked out by brute force."""
 
-import itertools
 import pickle
 from collections.abc import Callable, Iterator
 from functools import wraps
@@ -8,9 +7,10 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from checks.public import judge_prototypes
 from checks.public.judge_boosting import alpha_range
-from checks.public.judge_stumps import missed
-from checks.public.judge_svms import error_count_range
+from checks.public.judge_stumps import missed, votes
+from checks.public.judge_svms import cv_rates, error_count_range
 from marginkit.checking.api import Functions
 from records import Array, Stump
 
@@ -40,14 +40,27 @@ def every_stump(X: Array) -> list[Stump]:
 
 
 @once
+def rivals(X: Array) -> Array:
+    """(stumps, n): the `votes` of every stump."""
+    return votes(every_stump(X), X)
+
+
+@once
 def least_error(X: Array, y: Array, w: Array) -> float:
     return min(float(w @ missed(stump, X, y)) for stump in every_stump(X))
 
 
 @once
-def pair_rates(reference: Functions, X: Array, y: Array) -> dict[tuple[int, int], float]:
-    pairs = itertools.product(np.flatnonzero(y > 0).tolist(), np.flatnonzero(y < 0).tolist())
-    return {pair: reference.best_pair(X, y, np.array([pair]))[1] for pair in pairs}
+def pair_rates(reference: Functions, X: Array, y: Array, pairs: Array) -> Array:
+    return judge_prototypes.pair_rates(reference, X, y, pairs)
+
+
+@once
+def accuracy_ranges(reference: Functions, X: Array, y: Array, gammas: list[float]) -> Array:
+    """(2, len(gammas)): the lowest and the highest accuracy."""
+    models = [reference.train_svm(X, y, 1, gamma) for gamma in gammas]
+    errors = np.array([error_count_range(reference, model, X, y) for model in models])
+    return np.asarray(1 - errors.T[::-1] / len(y))
 
 
 @once
@@ -59,14 +72,13 @@ def cv_ranges(
     Cs: list[float],
     gammas: list[float],
 ) -> Array:
-    """(2, 2, len(Cs), len(gammas)): pooled or the mean of the folds, then the lowest or highest."""
+    """(2, 2, len(Cs), len(gammas)): the lowest or the highest, then pooled or the mean."""
     counts = np.zeros((len(folds), 2, len(Cs), len(gammas)))
     for f, i, j in np.ndindex(len(folds), len(Cs), len(gammas)):
         kept = np.delete(np.arange(len(y)), folds[f])
         model = reference.train_svm(X[kept], y[kept], Cs[i], gammas[j])
         counts[f, :, i, j] = error_count_range(reference, model, X[folds[f]], y[folds[f]])
-    sizes = np.array([len(fold) for fold in folds]).reshape(-1, 1, 1, 1)
-    return np.array([counts.sum(axis=0) / len(y), (counts / sizes).mean(axis=0)])
+    return cv_rates(counts, folds).swapaxes(0, 1)
 
 
 @once

@@ -1,151 +1,207 @@
-"""Parts 3 and 4."""
+"""Part 4."""
 
 import numpy as np
 
 from checks.hidden import oracles
+from checks.hidden.test_hidden_stumps import long_sweep
 from checks.public import judge_boosting, judge_stumps
-from checks.public import test_part3_stumps as part3
 from checks.public import test_part4_boosting as part4
-from checks.public.inputs import clouds, ensemble, labels, lattice, points, table, weights
+from checks.public.inputs import (
+    HUGE,
+    HUNDREDS,
+    MANY,
+    TINY,
+    clouds,
+    ensemble,
+    float_labels,
+    labels,
+    lattice,
+    moved,
+    points,
+    signs,
+    table,
+    weights,
+)
+from checks.public.shares import HIDDEN
 from checks.public.shrinking import simpler
-from marginkit.checking.api import Case, Functions, Wrong, cases, task
-from records import Array, Stump
-
-PREDICTIONS = {
-    "rows on the threshold, in any feature": [
-        (Stump(j, float(X[0, j]), polarity), X)
-        for X in (points(1, 9, 4), lattice(2, 7, 1)[0], points(3, 1, 2), points(4, 3, 3, -20))
-        for j, polarity in ((0, 1), (X.shape[1] - 1, -1))
-    ],
-    "thresholds of 0, of infinity, and just beside a row": [
-        (Stump(0, threshold, polarity), table([-1, -(2**-30), 0, 2**-30, 1, 1 + 2**-20]))
-        for threshold in (0.0, -np.inf, np.inf, 2**-31, 1 + 2**-20)
-        for polarity in (1, -1)
-    ],
-}
-
-
-def weighted(seed: int, data: tuple[Array, Array], zeros: int = 0, scale: float = 1) -> Case:
-    return data[0] * scale, data[1], weights(seed, len(data[1]), zeros)
-
-
-def last_gap(n: int, label: int) -> Case:
-    """The best threshold parts one end row from all the rest."""
-    return table(range(n)), label * np.where(np.arange(n) == n - 1, 1, -1), weights(n, n)
-
-
-NEARLY_PERFECT = [0.5, 1e-4, 1e-4, 0.4998], [1e-4, 1e-4, 0.5, 0.4998]
-SEARCHES = {
-    "as good as trying every stump, with uneven weights and several features": [
-        *(weighted(s, clouds(s, 9 + s, 1 + s % 4, plus=3 + s % 5)) for s in range(8)),
-        (np.c_[np.ones((3, 5)), [2, 0, 1]], np.array([1, -1, 1]), weights(8, 3)),
-        *((*clouds(1, 10, 2, plus=4), weights(s, 10)) for s in (30, 31)),  # only w changes
-        *((table([0, 1, 2, 3]), np.array([-1, -1, 1, 1]), np.array(w)) for w in NEARLY_PERFECT),
-        weighted(9, (np.c_[RANKS := np.arange(130.0) * 37 % 130], np.where(RANKS > 76, 1, -1))),
-    ],
-    "ties, repeated values and zero weights": [
-        *(weighted(s, lattice(s, 6 + s, 1 + s % 3, 2 + s % 3), zeros=s % 4) for s in range(12)),
-        *((*lattice(s, 12, 2), np.full(12, 1 / 12)) for s in range(20, 23)),
-        (table([[5, 0], [5, 1], [5, 2]]), np.array([1, -1, -1]), np.array([0.5, 0.25, 0.25])),
-        (table([0, 1, 2, 3]), np.array([1, -1, 1, -1]), np.array([0, 1.0, 0, 0])),
-    ],
-    "the ends of the range, and values that are shifted, tiny or huge": [
-        *(last_gap(n, label) for n in (2, 5) for label in (1, -1)),
-        *((-X, y, w) for X, y, w in (last_gap(4, 1), last_gap(4, -1))),
-        *(
-            (table([0, 1, 2]) + shift, np.array([label, -label, label]), np.array([0.4, 0.2, 0.4]))
-            for shift in (-5000, 5000)
-            for label in (1, -1)
-        ),
-        *((table([3, 3]), np.array([1, -1]), np.array([p, 1 - p])) for p in (0.25, 0.5, 0.75)),
-        weighted(1, clouds(1, 10, 2), scale=2.0**-40),
-        weighted(2, clouds(2, 10, 2), scale=2.0**40),
-        *((table([0, x, 9]), np.array([-1, 1, 1]), weights(3, 3)) for x in (0.1, 2 / 3)),
-        (table([0, 1, 2, 3]), np.array([-1, 1, -1, 1]), np.array([0.3, 0.2001, 0.1999, 0.3])),
-        (table([0, 1, 2, 3]), np.array([-1, 1, -1, 1]), np.array([0.3, 0.1999, 0.2001, 0.3])),
-    ],
-}
-
-
-@task("3.1")
-@cases(PREDICTIONS, simpler("stump X"))
-def test_prediction(submission: Functions, reference: Functions, case: Case) -> None:
-    part3.test_prediction(submission, reference, case)
-
-
-@task("3.2")
-@cases(SEARCHES, simpler("X y w"))
-def test_naive(submission: Functions, case: Case) -> None:
-    X, y, w = case
-    judge_stumps.search(submission.best_stump_naive(X, y, w), X, y, w, oracles.least_error(X, y, w))
-
-
-@task("3.3")
-@cases(SEARCHES, simpler("X y w"))
-def test_fast(submission: Functions, case: Case) -> None:
-    X, y, w = case
-    judge_stumps.search(submission.best_stump_fast(X, y, w), X, y, w, oracles.least_error(X, y, w))
-
+from checks.public.test_part3_stumps import in_a_plane
+from checks.public.test_part4_boosting import reweighting, scoring
+from marginkit.checking.api import Case, Families, Functions, Wrong, cases, task
+from records import Array, Ensemble, Stump
 
 ALPHAS = {
-    "errors on either side of 1/2": [(e,) for e in (0.1, 0.37, 0.499, 0.5, 0.501, 0.62, 0.99)],
-    "small errors, and 0": [(e,) for e in (0.01, 0.002, 3e-4, 1e-6, 1e-20, 0.0)],
+    "errors up to 1/4": [(0.04,), (0.1,), (0.17,)],
+    "errors from 1/4 to 1/2": [(0.29,), (0.37,), (0.45,)],
 }
+SPECIAL_ALPHAS = {
+    "an error of 1/2, or close to it": [(0.5,), (0.499,), (0.501,)],
+    "an error above 1/2": [(0.75,), (0.99,), (0.9995,)],
+    "tiny errors": [(error,) for error in (0.008, 0.002, 3e-4, 1e-6, 1e-20, 5e-324)],
+}
+
+
+def one_wrong(weight: float, alpha: float) -> Case:
+    """Only the last row is wrong, and it has this weight."""
+    return np.array([0.25, 0.75 - weight, weight]), alpha, signs("+-+"), signs("+--")
+
+
+def heavy_at_the_end(n: int) -> Case:
+    w, alpha, y, predictions = reweighting(9, n, 0.6)
+    w[-3:] = 0.25
+    return w / w.sum(), alpha, y, predictions
+
+
+SIX_WEIGHTS, SIX_LABELS = weights(5, 6), labels(5, 6, plus=4)
 REWEIGHTINGS = {
-    "uneven and zero weights": [
-        (weights(s, n, zeros=s % 3), alpha, labels(s, n), labels(s + 7, n, plus=1 + n // 3))
-        for s, (n, alpha) in enumerate(
-            [(7, 0.3), (12, 1.7), (5, -1.2), (9, 0.0), (2, 0.5), (40, 2)]
-        )
-    ],
-    "large alphas, and a stump that is always right or always wrong": [
-        (weights(s, 6), alpha, labels(s, 6), sign * labels(s, 6))
-        for s, (alpha, sign) in enumerate([(18.4, 1), (4.6, 1), (3.0, -1)])
-    ]
-    + [(np.array([1 - 1e-6, 1e-6]), 6.9, np.array([1, -1]), np.array([1, 1]))],
+    "an alpha below 1": [reweighting(5, 9, 0.3), reweighting(6, 40, 0.8)],
+    "an alpha above 1": [reweighting(7, 12, 1.7), reweighting(8, 4, 1.2)],
 }
-XOR = table([[0, 0], [1, 1], [0, 1], [1, 0]]), np.array([1, 1, -1, -1])
+SPECIAL_REWEIGHTINGS: Families = {
+    "an alpha of 0, or close to it": [reweighting(10, 5, 0.0), reweighting(10, 5, 0.002)],
+    "a large alpha": [(SIX_WEIGHTS, 18.4, SIX_LABELS, labels(6, 6, plus=2))],
+    "a stump that is always right, or always wrong": [
+        (SIX_WEIGHTS, alpha, SIX_LABELS, sign * SIX_LABELS)
+        for alpha, sign in [(0.9, 1), (18.4, 1), (0.9, -1)]
+    ],
+    "a tiny weight, with the alpha that goes with it": [
+        one_wrong(1e-6, 6.9),
+        one_wrong(1e-15, 17.3),
+    ],
+    "weights of 0": [one_wrong(0, 0.8), one_wrong(0, 18.4)],
+    "one row": [(np.ones(1), 0.5, signs("+"), signs("-"))],
+    "labels stored as floats": [(SIX_WEIGHTS, 0.7, SIX_LABELS * 1.0, labels(7, 6, plus=3) * 1.0)],
+    "thousands of rows": [heavy_at_the_end(MANY)],
+}
+
+
+def overlapping(seed: int, n: int, d: int, plus: int) -> tuple[Array, Array]:
+    return clouds(seed, n, d, plus, apart=0.4)
+
+
+XOR = table([[1, 1], [2, 2], [1, 2], [2, 1]]), signs("++--")
+ROWS = overlapping(7, 16, 2, plus=10)
+ONE_LABEL = in_a_plane("+++-+++")
 RUNS = {
-    "every round replayed": [
-        (*clouds(41, 20, 2), 10),
-        (*clouds(42, 13, 3, plus=4, shift=-9), 7),
-        (*clouds(43, 11, 1, plus=8), 1),
-        (*clouds(44, 20, 2, plus=12), 5),
-    ],
-    "every round replayed, with ties and repeated rows": [
-        (*lattice(45, 16, 2, levels=4), 10),
-        (*lattice(46, 15, 1, levels=5, plus=10), 6),
-        (*lattice(47, 9, 4, levels=2, plus=2), 5),
-    ],
-    "a long run, and the errors 0 and 1/2": [
-        (table([0, 1, 2, 3, 4, 5]), np.array([1, -1, -1, 1, 1, -1]), 60),
-        (table([[3, -1], [1, -2], [2, -4]]), np.array([1, 1, -1]), 4),
-        (GRID := lattice(5, 45, 2)[0], np.where(GRID.sum(axis=1) > 0, 1, -1), 25),
-        (*XOR, 3),
+    "every round replayed, on two features": [(*overlapping(58, 22, 2, plus=13), 7)],
+    "every round replayed, on more features": [(*overlapping(19, 19, 3, plus=7), 5)],
+}
+PROGRESS = [(*overlapping(41, 21, 2, plus=8), 6), (*overlapping(52, 18, 4, plus=11), 4)]
+SPECIAL_RUNS: Families = {
+    "a stump that makes no error": [(*in_a_plane("++++---")[:2], rounds) for rounds in (1, 4)],
+    "no stump beats an error of 1/2": [(*XOR, 3), (np.ones((2, 2)), signs("+-"), 2)],
+    "an error close to 0, or to 1/2": [
         (np.tile(XOR[0], (26, 1))[1:], np.tile(XOR[1], 26)[1:], 2),
-        (table([0] * 60 + [1] * 60), np.array([-1] + [1] * 59 + [-1] * 60), 3),
+        (table([[1, 1]] * 60 + [[2, 1]] * 60), signs("-" + "+" * 59 + "-" * 60), 3),
+    ],
+    "the best stump gives every row one label": [
+        (*ONE_LABEL[:2], 2),
+        (ONE_LABEL[0], -ONE_LABEL[1], 2),
+    ],
+    "rows with equal values": [
+        (*lattice(45, 16, 2, plus=7, levels=4), 6),
+        (*lattice(47, 9, 4, plus=3, levels=2), 4),
+    ],
+    "one round": [(*ROWS, 1)],
+    "more rounds than rows": [(*in_a_plane("+--++-")[:2], 60)],
+    "one feature": [(*overlapping(46, 15, 1, plus=6), 4)],
+    "tiny values, or very close ones": [
+        (*moved(*ROWS, scale=TINY), 3),
+        (*moved(*ROWS, scale=2**-40, shift=1), 3),
+    ],
+    "huge values": [(ONE_LABEL[0] * HUGE, ONE_LABEL[1], 3), (*moved(*ROWS, shift=-5000), 3)],
+    "labels stored as floats": [(*float_labels(*ROWS), 3)],
+}
+
+
+def staging(seed: int, rounds: int, n: int, d: int) -> Case:
+    return ensemble(seed, rounds, d), points(seed, n, d)
+
+
+def with_stumps(stumps: list[Stump], alphas: list[float], X: Array) -> Case:
+    return Ensemble(stumps, np.array(alphas)), X
+
+
+STUMPS, FIVE_ROWS = ensemble(9, 3, 2).stumps, points(9, 5, 2)
+STAGINGS = {
+    "more rows than rounds": [staging(4, 5, 9, 2)],
+    "more rounds than rows": [staging(5, 12, 7, 3)],
+}
+SPECIAL_STAGINGS: Families = {
+    "an alpha of 0": [with_stumps(STUMPS, [0.5, 0, 0.75], FIVE_ROWS)],
+    "a tiny or a large alpha": [with_stumps(STUMPS, [0.002, 18.4, 0.75], FIVE_ROWS)],
+    "a score of exactly 0": [
+        with_stumps([Stump(0, 0.0625, 1), Stump(1, 0.0625, -1)], [0.5, 0.5], points(3, 7, 2))
+    ],
+    "a stump that repeats": [with_stumps([*STUMPS, STUMPS[0]], [0.5, 0.25, 1, 0.625], FIVE_ROWS)],
+    "an infinite threshold": [
+        with_stumps([Stump(0, -np.inf, 1), Stump(1, np.inf, 1)], [0.5, 0.75], FIVE_ROWS)
+    ],
+    "values very close to a threshold": [
+        with_stumps([Stump(0, 1.0, 1), Stump(1, 1.0, -1)], [0.5, 0.75], 1 + FIVE_ROWS * 2**-44)
+    ],
+    "one row": [staging(7, 4, 1, 3)],
+    "one feature": [staging(8, 3, 5, 1)],
+    "as many rounds as rows": [staging(10, 4, 4, 2)],
+    "thousands of rows, or hundreds of rounds": [
+        staging(11, 2, MANY, 2),
+        staging(12, HUNDREDS, 3, 2),
     ],
 }
-PROGRESS = [(*clouds(48, 18, 2), 8), (*clouds(49, 14, 1, plus=5), 5)]
+
+CURVES = [scoring(3, 4, 9), scoring(4, 7, 3), scoring(5, 3, 12, scale=0.25)]
+SPECIAL_CURVES: Families = {
+    "a score of exactly 0": [(np.array([[0.0, 0, 0], [-0.0, -0.0, -0.0]]), signs("+--"))],
+    "tiny scores": [scoring(6, 3, 8, scale=TINY)],
+    "large scores": [scoring(7, 3, 4, scale=300)],
+    "a round with no errors, or nothing but errors": [
+        (np.array([[0.5], [-1.5], [2.0]]) * signs("+--+"), signs("+--+"))
+    ],
+    "one round": [scoring(8, 1, 6)],
+    "one row": [scoring(9, 3, 1)],
+    "as many rounds as rows": [scoring(10, 5, 5)],
+    "labels stored as floats": [float_labels(*scoring(11, 2, 6))],
+    "thousands of rows, or hundreds of rounds": [scoring(12, 2, MANY), scoring(13, HUNDREDS, 3)],
+}
+
+SCORES = {
+    "scores up to 1": [(points(1, 12, 1)[:, 0] / 2,)],
+    "scores up to 3": [(points(2, 9, 1)[:, 0] * 1.5,)],
+}
+SPECIAL_SCORES = {
+    "huge scores": [(np.array([-1e300, -1e6, -400, -20, -4.5, 4.5, 20, 400, 1e6, 1e300]),)],
+    "scores of 0, or close to it": [(np.array([-0.004, -1e-9, 0, 1e-9, 0.004]),)],
+    "a matrix of scores": [(points(3, 4, 1),), (points(4, 1, 3),)],
+    "an array of three axes": [(points(5, 6, 2).reshape(2, 3, 2),)],
+    "one score": [(np.array([0.3]),)],
+    "thousands of scores": [(points(6, MANY, 1)[:, 0],)],
+}
 
 
-@task("4.1")
-@cases(ALPHAS)
+@task("4.1", weight=HIDDEN / 2)
+@cases(ALPHAS, special=SPECIAL_ALPHAS)
 def test_alpha(submission: Functions, case: Case) -> None:
     judge_boosting.stump_weight(submission, *case)
 
 
-@task("4.2")
-@cases(REWEIGHTINGS, simpler("w - v v"))
+@task("4.2", weight=HIDDEN / 2)
+@cases(REWEIGHTINGS, simpler("w - v v"), special=SPECIAL_REWEIGHTINGS)
 def test_reweighting(submission: Functions, reference: Functions, case: Case) -> None:
     part4.test_reweighting(submission, reference, case)
 
 
-@task("4.3")
-@cases(RUNS, simpler("X y count"))
+@task("4.3", weight=2)
+@cases(RUNS, simpler("X y count"), special=SPECIAL_RUNS)
 def test_rounds(submission: Functions, case: Case) -> None:
     X, y, rounds = case
-    judge_boosting.adaboost(submission.adaboost(*case), X, y, rounds, oracles.every_stump(X))
+    judge_boosting.adaboost(submission.adaboost(*case), X, y, rounds, oracles.rivals(X))
+
+
+@task("4.3")
+@cases({}, special={"hundreds of rows": [(*long_sweep(HUNDREDS)[:2], 2)]})
+def test_rounds_on_many_rows(submission: Functions, case: Case) -> None:
+    result = judge_stumps.on_many_rows(submission, "adaboost", *case)
+    X, y, rounds = case
+    judge_boosting.adaboost(result, X, y, rounds, oracles.rivals(X))
 
 
 def run_and_loss(submission: Functions, case: Case) -> tuple[judge_boosting.Replay, Array]:
@@ -185,57 +241,31 @@ def test_loss_bounds_errors(submission: Functions, case: Case) -> None:
         )
 
 
-def staging(seed: int, rounds: int, n: int, d: int) -> Case:
-    return ensemble(seed, rounds, X := points(seed, n, d)), X
-
-
-STAGINGS = {
-    "negative and zero alphas, and rows on a threshold": [
-        staging(3, 12, 7, 3),
-        staging(4, 5, 5, 2),
-        staging(5, 60, 4, 1),
-    ],
-    "one round, and one row": [staging(6, 1, 6, 2), staging(7, 4, 1, 4), staging(8, 1, 1, 1)],
-}
-CURVES = {
-    "any number of rounds and rows": [
-        (points(s, rounds, n) * scale, labels(s, n, plus=1 + n // 3))
-        for s, (rounds, n, scale) in enumerate(
-            [(4, 9, 1), (5, 5, 0.25), (1, 6, 2), (7, 2, 1), (3, 300, 1)]
-        )
-    ],
-    "zero, tiny and large scores": [
-        (lattice(1, 4, 7)[0], labels(1, 7, plus=5)),
-        (lattice(2, 3, 8)[0] * 2.0**-40, labels(2, 8, plus=2)),
-        (points(3, 3, 4) * 30, labels(3, 4)),
-        (np.zeros((1, 3)), np.array([1, -1, -1])),
-    ],
-}
-SCORES = {
-    "any shape": [
-        (points(s, 12, 1).reshape(shape),)
-        for s, shape in enumerate([(12,), (3, 4), (2, 3, 2), (12, 1)])
-    ],
-    "huge and tiny scores": [
-        (np.array([-1e6, -400, -20, -4, -1e-9, 0, 0.01, 3.5, 20, 400, 1e6]),),
-        (np.array([0.3]),),
-    ],
-}
-
-
-@task("4.4")
-@cases(STAGINGS, simpler("ensemble X"))
+@task("4.4", weight=HIDDEN / 2)
+@cases(STAGINGS, simpler("ensemble X"), special=SPECIAL_STAGINGS)
 def test_stages(submission: Functions, reference: Functions, case: Case) -> None:
     part4.test_stages(submission, reference, case)
 
 
+@task("4.5", weight=HIDDEN / 2)
+@cases({"the loss, at other sizes": CURVES}, simpler("S v"))
+def test_loss(submission: Functions, reference: Functions, case: Case) -> None:
+    part4.test_loss(submission, reference, case)
+
+
+@task("4.5", weight=HIDDEN / 2)
+@cases({"the number of errors, at other sizes": CURVES}, simpler("S v"))
+def test_errors(submission: Functions, reference: Functions, case: Case) -> None:
+    part4.test_errors(submission, reference, case)
+
+
 @task("4.5")
-@cases(CURVES, simpler("S v"))
+@cases({}, simpler("S v"), special=SPECIAL_CURVES)
 def test_curves(submission: Functions, reference: Functions, case: Case) -> None:
     part4.test_curves(submission, reference, case)
 
 
-@task("4.6")
-@cases(SCORES, simpler("v"))
+@task("4.6", weight=HIDDEN / 2)
+@cases(SCORES, simpler("v"), special=SPECIAL_SCORES)
 def test_posterior(submission: Functions, reference: Functions, case: Case) -> None:
     part4.test_posterior(submission, reference, case)

@@ -1,7 +1,6 @@
 """Judging AdaBoost by replaying it, since ties make right solutions choose different stumps."""
 
 import math
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,15 +44,10 @@ class Replay(NamedTuple):
 
 
 def replay(value: Any, X: Array, y: Array, rounds: int) -> Replay:
-    listed, alphas = results.items(value, "an Ensemble(stumps, alphas)", 2)
-    listed = results.items(listed, "Ensemble.stumps to be a list")
-    if len(listed) > rounds:
-        symptom = "one over" if len(listed) == rounds + 1 else "over"
-        raise Wrong(f"There should be {rounds} stumps, not {len(listed)}.", symptom=symptom)
-    stumps = [results.stump(stump, X.shape[1]) for stump in listed]
-    alphas = results.numbers(alphas, (len(stumps),), "Ensemble.alphas, one for each stump,")
-    if not np.isfinite(alphas).all():
-        raise Wrong("Every alpha should be finite.", symptom="not finite")
+    stumps, alphas = results.ensemble(value, X.shape[1])
+    if len(stumps) > rounds:
+        symptom = "one over" if len(stumps) == rounds + 1 else "over"
+        raise Wrong(f"There should be {rounds} stumps, not {len(stumps)}.", symptom=symptom)
     wrong = np.array([missed(stump, X, y) for stump in stumps]).reshape(-1, len(y))
     steps = np.where(wrong, -1, 1) * alphas[:, np.newaxis]
     margins = np.vstack([np.zeros(len(y)), steps]).cumsum(axis=0)
@@ -62,10 +56,13 @@ def replay(value: Any, X: Array, y: Array, rounds: int) -> Replay:
     return Replay(stumps, alphas, (weights[:-1] * wrong).sum(axis=1), margins, weights)
 
 
-def adaboost(value: Any, X: Array, y: Array, rounds: int, rivals: Sequence[Stump]) -> None:
-    """No round's stump may be beaten by one of the `rivals`, and its alpha must fit its error."""
+def adaboost(value: Any, X: Array, y: Array, rounds: int, rivals: Array) -> None:
+    """No round's stump may be beaten by a rival, and its alpha must fit its error.
+
+    `rivals` holds their `votes`.
+    """
     run = replay(value, X, y, rounds)
-    least = (run.weights @ np.array([missed(rival, X, y) for rival in rivals]).T).min(axis=1)
+    least = (run.weights @ (rivals != (y > 0)).T).min(axis=1)
     for t, (error, alpha) in enumerate(zip(run.errors.tolist(), run.alphas.tolist(), strict=True)):
         low, high = alpha_range(error)
         if error > least[t] + WEIGHTED_ERROR:
@@ -85,6 +82,12 @@ def adaboost(value: Any, X: Array, y: Array, rounds: int, rivals: Sequence[Stump
         done and not WEIGHTED_ERROR < run.errors[-1] < 0.5 - WEIGHTED_ERROR
     )
     if done < rounds and not may_stop:
+        if least[done] <= WEIGHTED_ERROR:
+            raise Wrong(
+                f"The best stump of round {done + 1} has error 0, and is not in your ensemble. "
+                "You may stop only after keeping it.",
+                symptom="perfect stump dropped",
+            )
         is_perfect = (run.margins > 0).all(axis=1).sum() == 1 and (run.margins[-1] > 0).all()
         raise Wrong(
             f"There should be {rounds} stumps, not {done}: no error was 0 or 1/2.",

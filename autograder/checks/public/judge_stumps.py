@@ -1,5 +1,6 @@
 """Judging a stump search by the error of its stump, so that any best stump will do."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -12,6 +13,7 @@ from checks.public.tolerances import (
     GROWTH,
     LARGE_N,
     LARGE_N_SECONDS,
+    MANY_ROWS_SECONDS,
     QUICK_SECONDS,
     SLOW_SECONDS,
     SMALL_N,
@@ -21,6 +23,10 @@ from checks.public.tolerances import (
 from marginkit.checking.api import CallFailed, Functions, Plot, Wrong
 from records import Array, Stump
 
+# The timing check is required, so it lets a stump be this many rows short of the best. A small slip
+# then costs its own special case, and not the whole task.
+SPARE_ROWS = 5
+
 
 def missed(stump: Stump, X: Array, y: Array) -> Array:
     """Which rows the stump gets wrong."""
@@ -28,9 +34,19 @@ def missed(stump: Stump, X: Array, y: Array) -> Array:
     return wrong
 
 
+def votes(stumps: Sequence[Stump], X: Array) -> Array:
+    """(len(stumps), n): whether each stump calls each row +1."""
+    return np.array([missed(stump, X, -np.ones(len(X))) for stump in stumps])
+
+
 def read_search(value: Any, d: int) -> tuple[Stump, float]:
     stump, error = results.items(value, "a pair (stump, error)", 2)
     return results.stump(stump, d), results.number(error, "The error")
+
+
+def on_many_rows(submission: Functions, function: str, *args: Any) -> Any:
+    """Call a function that may try every stump, under a limit that lets plain loops finish."""
+    return submission.timed(function, *args, limit=MANY_ROWS_SECONDS)[0]
 
 
 def search(
@@ -66,7 +82,7 @@ def search(
         }
         slip = next(name for name, fits in slips.items() if fits)
     # The first inputs can fail for many reasons. The later ones, for one or two.
-    details = dict.fromkeys(["either polarity", "overlap"], slip)
+    details = {"overlap": slip}
     details |= dict.fromkeys(["features", "one label for all"], str(near(claimed, real)))
     symptom = about and [about, details.get(about)]
     expected = f"a stump of error {least:.4g}, reported as {least:.4g}"
@@ -111,7 +127,7 @@ def growth(submission: Functions) -> None:
                 raise
             return np.inf
         stump, _ = read_search(value, 1)
-        if missed(stump, X, y).mean() > good + WEIGHTED_ERROR:
+        if missed(stump, X, y).mean() > good + SPARE_ROWS / n:
             raise Wrong(f"On {n:,} rows, your stump is not a best one.")
         return max(taken, 1e-4)
 

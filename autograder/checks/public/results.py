@@ -1,29 +1,43 @@
-"""Reading a result in any form that the handout allows, and comparing it with the right one."""
+"""Reading a result in any form that the handout allows, and comparing it with the right one.
 
+The report reads results with these same functions.
+"""
+
+from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from checks.public.tolerances import CLOSE
-from marginkit.checking.api import Wrong
-from records import Array, Stump
+from marginkit.checking.api import Wrong, slip
+from records import Array, Committee, Ensemble, Stump, Svm
+
+SHAPE = "the result has the shape that the docstring gives"
 
 
 def numbers(value: Any, shape: tuple[int, ...] | None, what: str = "The result") -> Array:
-    """A float array of this shape. A row or a column will do for a vector. None is any vector."""
+    """A float array of this shape. None is a vector of any length.
+
+    An extra or a missing axis of length 1 is charged to the SHAPE check, and put right here.
+    """
     try:
         array = np.asarray(value)
     except ValueError:
         raise Wrong(f"{what} should be an array, but its rows differ in length.") from None
-    if array.dtype.kind not in "biuf":
+    is_real = array.dtype.kind in "biuf" or all(isinstance(item, Real) for item in array.flat)
+    if not is_real:
         hint = " Is a return statement missing?" if value is None else ""
         raise Wrong(f"{what} should be {'a number' if shape == () else 'numbers'}.{hint}")
     if shape is None:
         shape = (array.size,)
-    is_flat = array.ndim <= 2 and array.size in (1, *array.shape)
-    if array.shape != shape and not (len(shape) <= 1 and is_flat and array.size == np.prod(shape)):
+    if array.shape != shape:
         wanted = "be one number" if shape == () else f"have shape {shape}"
-        raise Wrong(f"{what} should {wanted}, but it has shape {array.shape}.")
+        message = f"{what} should {wanted}, but it has shape {array.shape}."
+        long_axes = tuple(length for length in shape if length != 1)
+        if array.ndim == len(shape) or array.squeeze().shape != long_axes:
+            raise Wrong(message)
+        slip(SHAPE, Wrong(message, symptom="shape"))
     return array.astype(float).reshape(shape)
 
 
@@ -63,6 +77,41 @@ def stump(value: Any, d: int) -> Stump:
     if polarity not in (-1, 1) or threshold != threshold:
         raise Wrong("A stump needs a polarity of -1 or +1, and a threshold that is not NaN.")
     return Stump(int(dimension), threshold, int(polarity))
+
+
+def svm(value: Any, d: int) -> Svm:
+    vectors, coefficients, bias, gamma = items(value, "an Svm of four fields", 4)
+    coefficients = numbers(coefficients, None, "Svm.coefficients")
+    vectors = numbers(
+        vectors, (len(coefficients), d), "Svm.support_vectors, a row per coefficient,"
+    )
+    return Svm(vectors, coefficients, number(bias, "Svm.bias"), number(gamma, "Svm.gamma"))
+
+
+def ensemble(value: Any, d: int) -> Ensemble:
+    listed, alphas = items(value, "an Ensemble(stumps, alphas)", 2)
+    stumps = [stump(each, d) for each in items(listed, "Ensemble.stumps to be a list")]
+    alphas = numbers(alphas, (len(stumps),), "Ensemble.alphas, one for each stump,")
+    if not np.isfinite(alphas).all():
+        raise Wrong("Every alpha should be finite.", symptom="not finite")
+    return Ensemble(stumps, alphas)
+
+
+def committee(value: Any, n: int, d: int) -> Committee:
+    members, subsets = items(value, "a Committee(members, subsets)", 2)
+    members, subsets = items(members, "three members", 3), items(subsets, "three subsets", 3)
+    return Committee(
+        [numbers(member, (2, d), f"h{i}") for i, member in enumerate(members, 1)],
+        [indices(rows, n, f"D{i}") for i, rows in enumerate(subsets, 1)],
+    )
+
+
+def position(value: Any, grid: Sequence[float], name: str) -> int:
+    """Where in the grid the value is."""
+    gaps = np.abs(number(value, name) / np.array(grid) - 1)
+    if not gaps.min() <= CLOSE:
+        raise Wrong(f"{name} should be one of {list(grid)}, but it is {number(value):g}.")
+    return int(gaps.argmin())
 
 
 def expect_between(value: Any, low: Any, high: Any, what: str, tolerance: float = CLOSE) -> None:

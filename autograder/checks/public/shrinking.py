@@ -8,15 +8,26 @@ import numpy as np
 from marginkit.checking.api import Case
 from records import Array, Ensemble, Svm
 
+ROLES = (
+    *("X", "y", "w", "v", "folds", "pairs", "S", "Z", "u", "P", "grid", "count"),
+    *("stump", "svm", "ensemble", "committee", "-"),
+)
+
 
 def simpler(roles: str) -> Callable[[Case], Iterator[Case]]:
     """`roles` says what each argument is. Any later ones, and those marked `-`, are left alone.
 
     X rows, and what goes with them: y labels of both classes, w weights, v any other vector,
     folds, pairs, and S, whose columns do. Z other rows, with their labels u. P rows that must
-    stay. grid, a list to shorten. count, an integer to lower. A record: stump, svm, ensemble.
+    stay. grid, a list to shorten. count, an integer to lower. A record: stump, svm, ensemble,
+    committee.
     """
     names = roles.split()
+    for name in names:
+        if name not in ROLES:
+            raise ValueError(
+                f'simpler("{roles}"): there is no role "{name}". The roles are: {" ".join(ROLES)}'
+            )
 
     def candidates(case: Case) -> Iterator[Case]:
         named = dict(enumerate(names))

@@ -1,50 +1,86 @@
 import numpy as np
 
-from checks.public import inputs, judge_prototypes
-from checks.public.examples import worked
-from checks.public.inputs import clouds, points, table
+from checks.public import judge_committee
+from checks.public.examples import TITLE, worked
+from checks.public.inputs import clouds, committee, points, signs, table
 from checks.public.results import expect
+from checks.public.shares import EXAMPLE, PUBLIC
 from checks.public.shrinking import simpler
 from marginkit.checking.api import Case, Functions, cases, task
 
-# What `fit` returns in turn. On a line, these call rows +1 left of 4.5, left of 8.5, right of 2.5.
-ON_A_LINE = [table([4, 5]), table([8, 9]), table([3, 2])]
-IN_A_PLANE = [table([[1, 0], [0, 0]]), table([[0, 1], [0, -1]]), table([[1, 1], [0, 0]])]
-
-
-def line(signs: str) -> Case:
-    return table(range(len(signs))), np.array([1 if s == "+" else -1 for s in signs]), ON_A_LINE, 0
-
-
-AWKWARD = [
-    line("+++++-----"),  # C1 is right on every row
-    line("+++++++++---"),  # C1 and C2 may disagree on one class only
-    line("+++++++++++++++-"),  # a class of one row
-    line("-----++++++-"),  # C1 is right on too few rows to match its errors
-    line("+-+-++++++--+-"),  # D3 holds one class only
+# What `fit` returns in turn. h1 reads the first feature, and h2 the second.
+IN_A_PLANE = [
+    table([[1.015625, 1], [-1, 1]]),
+    table([[1, 1.015625], [1, -1]]),
+    table([[1, 2], [-1, -2]]),
 ]
-VOTES = [(inputs.committee(seed, 2), points(seed, 12, 2)) for seed in (1, 2)]
+
+
+def line(text: str, first: float = 5, second: float = 9) -> Case:
+    """Rows at 1, 2, 3... along a diagonal. h1 calls the `first` rows +1, and h2 the `second`."""
+    X = np.arange(1.0, len(text) + 1)[:, np.newaxis] * [1, 2]
+    script = [table([[k, 2 * k], [k + 1, 2 * k + 2]]) for k in (first, second, 2)]
+    return X, signs(text), script, 0
+
+
+# 40 rows of class +1 and 24 of class -1. h1 gets 12 wrong, and h2 disagrees with it on 17.
+BY_HAND = line("+" * 28 + "+-" * 12 + "-" * 12, first=40, second=23)
+SUBSETS = [(*clouds(148, 80, 2, plus=32), IN_A_PLANE, 0)]
+SPECIAL_SUBSETS = {
+    "h1 gets every row right, so D2 is empty": [line("++++++++--------", first=8)],
+    "a class of fewer than four rows": [line("+++++++++++++++-"), line("+-+---------")],
+    "h1 is right on too few rows to match its errors": [line("-----+++++++++-+")],
+    "D3 holds one class only": [line("-+-+-+-+" + "++++" + "+-+-+---+---", first=8, second=12)],
+}
+VOTES = [(committee(seed, 2), points(seed, 12, 2)) for seed in (1, 2)]
+
+
+@task("6.1", weight=EXAMPLE)
+@cases({TITLE: [BY_HAND]})
+def test_subsets_by_hand(submission: Functions, reference: Functions, case: Case) -> None:
+    judge_committee.every_rule(judge_committee.run(submission, reference, *case))
+
+
+@task("6.1", weight=2)
+@cases({"D1 is a quarter of each class": SUBSETS}, simpler("X y"))
+def test_first_subset(submission: Functions, reference: Functions, case: Case) -> None:
+    judge_committee.first_subset(judge_committee.run(submission, reference, *case))
+
+
+@task("6.1", weight=3)
+@cases({"D2 is half of h1's errors, and as many right rows": SUBSETS}, simpler("X y"))
+def test_second_subset(submission: Functions, reference: Functions, case: Case) -> None:
+    judge_committee.second_subset(judge_committee.run(submission, reference, *case))
+
+
+@task("6.1", weight=2)
+@cases({"D3 is the disputed rows, and each member fits its subset": SUBSETS}, simpler("X y"))
+def test_third_subset(submission: Functions, reference: Functions, case: Case) -> None:
+    run = judge_committee.run(submission, reference, *case)
+    judge_committee.third_subset(run)
+    judge_committee.members(run)
+    assert run.holds_both_classes(1), "h1 errs on many rows of each class, so D2 should hold both."
 
 
 @task("6.1")
-@cases({"D1, D2 and D3 follow the rules": [(*clouds(3, 64, 2, plus=40), IN_A_PLANE, 0)]})
-def test_subsets(submission: Functions, reference: Functions, case: Case) -> None:
-    judge_prototypes.subsets_are_random(submission, reference, *case)
+@cases({}, special={"the draws come from rng alone": SUBSETS})
+def test_randomness(submission: Functions, reference: Functions, case: Case) -> None:
+    judge_committee.subsets_are_random(submission, reference, *case)
 
 
 @task("6.1")
-@cases({"small classes, and empty or one-class subsets": AWKWARD}, simpler("X y"))
-def test_awkward_subsets(submission: Functions, reference: Functions, case: Case) -> None:
-    judge_prototypes.boost_three(submission, reference, *case)
+@cases({}, simpler("X y"), special=SPECIAL_SUBSETS)
+def test_every_rule(submission: Functions, reference: Functions, case: Case) -> None:
+    judge_committee.every_rule(judge_committee.run(submission, reference, *case))
 
 
-@task("6.2")
+@task("6.2", weight=EXAMPLE)
 @cases(worked("6.2", "committee X"))
 def test_vote_by_hand(submission: Functions, case: Case) -> None:
     expect(submission.committee_predict(*case[:-1]), case[-1], "The label")
 
 
-@task("6.2")
+@task("6.2", weight=PUBLIC)
 @cases({"other committees": VOTES}, simpler("committee X"))
 def test_vote(submission: Functions, reference: Functions, case: Case) -> None:
     expect(submission.committee_predict(*case), reference.committee_predict(*case), "The label")

@@ -16,6 +16,9 @@ WEIGHTED_ERROR = 1e-5
 SMALLEST_GUARD = 1e-16
 LARGEST_GUARD = 1e-4
 
+# The limit on the one call of a stump search, or of AdaBoost, that has hundreds of rows.
+MANY_ROWS_SECONDS = 8
+
 # best_stump_fast passes if LARGE_N rows take under QUICK_SECONDS of CPU time, or under GROWTH
 # times as long as SMALL_N rows.
 SMALL_N = 10_000

@@ -1,6 +1,7 @@
 """The examples that the handout works by hand, as (arguments, result) for each task.
 
 Records are written as plain tuples. For 3.2 and 3.3 the result is the least error alone.
+That of 4.3 is left out, because its second round has two best stumps.
 """
 
 from math import log, sqrt
@@ -35,6 +36,7 @@ EXAMPLES: dict[str, list[tuple[tuple[Any, ...], Any]]] = {
     "3.3": _SEARCHES,
     "4.1": [((0.2,), _A1), ((0.25,), _A2)],
     "4.2": [((_UNIFORM, _A1, _LINE_LABELS, _FIRST_VOTES), _REWEIGHTED)],
+    "4.3": [((_LINE, _LINE_LABELS, 2), None)],
     "4.4": [((([(0, 3, -1), (0, 5, 1)], [_A1, _A2]), _LINE), _STAGED)],
     "4.5": [((_STAGED, _LINE_LABELS), ([4, 2 * sqrt(3)], [1, 1]))],
     "4.6": [(([-_A1, 0, _A1],), [0.2, 0.5, 0.8])],

@@ -1,0 +1,160 @@
+"""Judging boost_three by its rules, which hold for any use of `rng`."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from checks.public import results
+from checks.public.tolerances import CLOSE
+from marginkit.checking.api import Functions, Wrong
+from records import Array, Committee
+
+
+class ScriptedFit:
+    """A `fit` that returns set prototypes in turn, and remembers the rows that it was given."""
+
+    def __init__(self, script: list[Array]) -> None:
+        self.script = script
+        self.calls: list[list[tuple[float, ...]]] = []
+
+    def __call__(self, X: Any, y: Any) -> Array:
+        self.calls.append(labelled_rows(np.asarray(X, dtype=float), np.ravel(y)))
+        return self.script[min(len(self.calls), len(self.script)) - 1]
+
+    def __repr__(self) -> str:
+        listed = [prototypes.tolist() for prototypes in self.script]
+        return f"lambda X, y, turns=iter({listed}): np.array(next(turns))"
+
+
+def labelled_rows(X: Array, y: Array) -> list[tuple[float, ...]]:
+    return sorted(map(tuple, np.column_stack([X, y]).tolist()))
+
+
+class Run(NamedTuple):
+    """One call of boost_three, with what is needed to judge it."""
+
+    X: Array
+    y: Array
+    fit: ScriptedFit
+    opinions: list[Array]  # the labels that h1 and h2 of the script give to X
+    committee: Committee
+
+    def holds_both_classes(self, subset: int) -> bool:
+        return len(set(self.y[self.committee.subsets[subset]])) == 2
+
+
+def run(
+    submission: Functions, reference: Functions, X: Array, y: Array, script: list[Array], seed: int
+) -> Run:
+    opinions = [reference.med_predict(prototypes, X) for prototypes in script[:2]]
+    fit = ScriptedFit(script)
+    result = submission.boost_three(X, y, fit, np.random.default_rng(seed))
+    committee = results.committee(result, *X.shape)
+    for number, rows in enumerate(committee.subsets, 1):
+        if len(set(rows)) < len(rows):
+            raise Wrong(f"A row repeats within D{number}.", actual=rows, symptom="repeats")
+    if not fit.calls:
+        raise Wrong("fit was never called.", symptom="no fit")
+    return Run(X, y, fit, opinions, committee)
+
+
+def first_subset(run: Run) -> None:
+    y, d1 = run.y, run.committee.subsets[0]
+    for label in (1, -1):
+        size, taken = int((y == label).sum()), int((y[d1] == label).sum())
+        if taken not in (max(size // 4, 1), -(-size // 4)):
+            is_quarter = abs(len(d1) - len(y) / 4) <= 1
+            raise Wrong(
+                f"D1 should hold a quarter of the {size} rows of class {label:+d}, and at least "
+                f"one, but it holds {taken}.",
+                symptom="none of a small class" if size < 4 else ["D1", is_quarter],
+            )
+
+
+def second_subset(run: Run) -> None:
+    is_wrong, (d1, d2, _) = run.opinions[0] != run.y, run.committee.subsets
+    errors, taken = int(is_wrong.sum()), int(is_wrong[d2].sum())
+    if taken not in (errors // 2, -(-errors // 2)):
+        raise Wrong(
+            f"h1 gets {errors} rows of X wrong. D2 should hold half of them, but it holds {taken}.",
+            symptom="D2 in D1" if set(d2) <= set(d1) else "all errors" if taken == errors else "D2",
+        )
+    wanted = min(taken, len(is_wrong) - errors)
+    if len(d2) - taken != wanted:
+        raise Wrong(
+            f"Beside {taken} rows that h1 gets wrong, D2 should hold {wanted} that it gets right, "
+            f"but it holds {len(d2) - taken}.",
+            symptom="errors only" if len(d2) == taken else "unbalanced",
+        )
+
+
+def third_subset(run: Run) -> None:
+    if any(len({row[-1] for row in call}) < 2 for call in run.fit.calls):
+        raise Wrong("fit was called on rows that lack a class.", symptom="lacks a class")
+    first, second = run.opinions
+    disagree = first != (second if run.holds_both_classes(1) else first)
+    wanted, d3 = np.flatnonzero(disagree), run.committee.subsets[2]
+    if set(d3) != set(wanted):
+        kinds = {"agreements": not disagree[d3].any(), "part": disagree[d3].all(), "D3": True}
+        symptom = next(kind for kind, fits in kinds.items() if fits)
+        message = "D3 should be every row on which h1 and h2 disagree."
+        raise Wrong(message, wanted, np.sort(d3), symptom=symptom)
+
+
+def members(run: Run) -> None:
+    X, y, fit, _, (returned, subsets) = run
+    fitted = [run.holds_both_classes(i) for i in range(3)]
+    wanted = [labelled_rows(X[rows], y[rows]) for rows, f in zip(subsets, fitted, strict=True) if f]
+    if len(fit.calls) != len(wanted):
+        raise Wrong(
+            f"fit should be called once for each subset that holds both classes: {len(wanted)} "
+            f"times here, not {len(fit.calls)}.",
+            symptom="extra fit" if len(fit.calls) > len(wanted) else "missing fit",
+        )
+    if fit.calls != wanted:
+        raise Wrong("fit was given other rows or labels than the subset's.", symptom="other rows")
+    for i, member in enumerate(returned):
+        right = fit.script[i if fitted[i] else 0]
+        if not np.allclose(member, right, CLOSE, CLOSE):
+            why = (
+                "what fit returned for it" if fitted[i] else f"h1 again, as D{i + 1} lacks a class"
+            )
+            raise Wrong(f"h{i + 1} should be {why}.", right, member, symptom=["member", fitted[i]])
+
+
+def every_rule(run: Run) -> None:
+    first_subset(run)
+    second_subset(run)
+    third_subset(run)
+    members(run)
+
+
+def subsets_are_random(
+    submission: Functions, reference: Functions, X: Array, y: Array, script: list[Array], seed: int
+) -> None:
+    def subsets(seed: int) -> list[set[int]]:
+        committee = run(submission, reference, X, y, script, seed).committee
+        return [set(rows.tolist()) for rows in committee.subsets]
+
+    first = subsets(seed)
+    if subsets(seed) != first:
+        message = "The same rng state gave different subsets. Take all randomness from rng."
+        raise Wrong(message, symptom="not repeatable")
+    is_wrong = reference.med_predict(script[0], X) != y
+    unvaried = {
+        "D1's rows of class +1": (0, y > 0),
+        "D1's rows of class -1": (0, y < 0),
+        "D2's rows that h1 gets wrong": (1, is_wrong),
+        "D2's rows that h1 gets right": (1, ~is_wrong),
+    }
+    for offset in range(1, 8):
+        other = subsets(seed + offset)
+        unvaried = {
+            what: (subset, among)
+            for what, (subset, among) in unvaried.items()
+            if not among[list(first[subset] ^ other[subset])].any()
+        }
+        if not unvaried:
+            return
+    message = f"{min(unvaried)} are the same for eight different generators. Draw them at random."
+    raise Wrong(message, symptom="not random")
