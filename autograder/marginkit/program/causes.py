@@ -62,6 +62,8 @@ def _later_values(program: Program, path: str, name: str) -> Iterator[Suspect]:
     if len(setters) < 2 or all(step.is_import for step in setters):
         return
     is_definition = isinstance(file.outline.definition(name), Definitions)
+    if name in program.functions and not is_definition:
+        return  # `f = helpers.f` says outright which function is meant
     verb = f"defines {name} again" if is_definition else f"changes {name}"
     for kept in sorted({1, len(setters) - 1}, reverse=True):
         earlier, later = (file.source.place(setters[n].line) for n in (kept - 1, -1))
