@@ -25,6 +25,7 @@ SPECIAL_SPLITS: Families = {
         (*XOR, XOR[0][:3], signs("++-"), 5.0, 0.5, 2)
     ],
     "one feature": [(*split(63, 21, 17, 1, plus=8), 2.0, 4.0, 2)],
+    "test rows of one class": [(*SEPARABLE, SEPARABLE[0][:2], signs("++"), 5.0, 0.5, 1)],
     "one test row": [(X, Y, X_TEST[:1], Y_TEST[:1], *SETTINGS)],
     "as many test rows as training rows": [
         (X, Y, X_TEST[TEST_ROWS[:19]], -Y_TEST[TEST_ROWS[:19]], *SETTINGS)
@@ -56,3 +57,11 @@ def test_adaboost_rates(submission: Functions, reference: Functions, case: Case)
 @cases({}, special=SPECIAL_SPLITS)
 def test_rates(submission: Functions, reference: Functions, case: Case) -> None:
     judge(submission, reference, case, "")
+
+
+@task("7.1")
+@cases({}, special={"a score of exactly 0": [(np.tile(XOR[0], (2, 1)), signs("++++----"))]})
+def test_rates_at_even_odds(submission: Functions, case: Case) -> None:
+    """Each row has both labels. Whichever class a score of 0 means, half of them are wrong."""
+    halves = (0.5,) * 4
+    expect_rates(submission.compare(*case, *case, 5.0, 0.5, 2), halves, halves)

@@ -146,6 +146,9 @@ TUNINGS = {
 SPECIAL_TUNINGS: Families = {
     "lists of integers that are not in order": [(*tuning(1275, 21, 29, plus=9), [20, 1], [3, 1])],
     "no test errors": [one_cell(*near_the_rows(11, wrong=0))],
+    "test rows of one class": [
+        one_cell(APART[rows], APART_LABELS[rows]) for rows in ([0, 2, 3], [6, 8])
+    ],
     "one test row": [one_cell(*near_the_rows(1, wrong=1))],
     "thousands of test rows": [one_cell(*near_the_rows(MANY, wrong=3))],
 }

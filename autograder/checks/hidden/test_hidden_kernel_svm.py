@@ -10,6 +10,7 @@ from checks.public.inputs import (
     by_class,
     clouds,
     crowd,
+    decimals,
     float_labels,
     lattice,
     moved,
@@ -32,6 +33,7 @@ KERNELS: Families = {
     ],
 }
 ROWS = points(17, 4, 2)
+ROUNDED = decimals(1, 24, 5)
 SPECIAL_KERNELS: Families = {
     "one row": [(points(18, 1, 3), points(19, 1, 3), 0.1)],
     "as many rows in X as in Z": [(points(20, 4, 2), points(21, 4, 2), 0.4)],
@@ -39,7 +41,11 @@ SPECIAL_KERNELS: Families = {
         (points(22, 3, 3), points(23, 5, 3), 0.2),
         (points(24, 5, 3), points(25, 3, 3), 0.2),
     ],
-    "rows that repeat": [(ROWS[[1, 0, 1]], ROWS[[2, 0, 0, 3, 1]], 0.4), (ROWS, ROWS, 0.9)],
+    "rows that repeat": [
+        (ROWS[[1, 0, 1]], ROWS[[2, 0, 0, 3, 1]], 0.4),
+        (ROWS, ROWS, 0.9),
+        (ROUNDED[:20], ROUNDED, 0.2),
+    ],
     "values of 0": [(table([[0, 0], [0, 1], [2, 0]]), table([[1, 0.5], [0, 0]]), 0.3)],
     "a gamma that is an integer": [(ROWS / 2, points(26, 3, 2) / 2, gamma) for gamma in (1, 3)],
     "rows away from the origin": [(ROWS - 8, points(27, 3, 2) - 8, 0.3)],
@@ -93,7 +99,10 @@ SPECIAL_SCORINGS: Families = {
             table([[2, 1], [1, 3], [2, 4]]),
         )
     ],
-    "a row that is a support vector": [(MODEL, MODEL.support_vectors[:3])],
+    "a row that is a support vector": [
+        (MODEL, MODEL.support_vectors[:3]),
+        (svm(10, 24, 5, 0.2, 0.5)._replace(support_vectors=ROUNDED), ROUNDED[:20]),
+    ],
     "support vectors that repeat": [
         (MODEL._replace(support_vectors=MODEL.support_vectors[[0, 1, 0, 1]]), points(8, 5, 2))
     ],

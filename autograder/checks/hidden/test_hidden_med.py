@@ -14,6 +14,7 @@ from checks.public.inputs import (
     by_class,
     clouds,
     crowd,
+    decimals,
     float_labels,
     lattice,
     moved,
@@ -58,7 +59,9 @@ SPECIAL_PREDICTIONS: Families = {
     "a row that is only just nearer to one": [
         (table([[-1, 2], [1, 2]]), table([[-(2**-20), 2], [2**-20, 2], [0.5, 1]]))
     ],
-    "a row that is a prototype": [(prototypes(4, 2), prototypes(4, 2)[[1, 0, 1]])],
+    "a row that is a prototype": [
+        (decimals(s, 2, 5), decimals(s, 2, 5)[[1, 0, 1]]) for s in range(6)
+    ],
     "a prototype at the origin": [(table([[0, 0], [1, 0.5625]]), points(5, 9, 2))],
     "tiny or huge values": [nearest(6, 9, 2, scale=2**-30), nearest(6, 9, 2, scale=2**30)],
     "values far from 0": [nearest(7, 9, 2, shift=50)],

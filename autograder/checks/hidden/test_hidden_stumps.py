@@ -112,6 +112,11 @@ SPECIAL_SEARCHES: Families = {
         in_a_plane("--+-+++", [1, 2, 1, 3, 0, 0, 4]),
         in_a_plane("+-+-", [0, 1, 0, 0]),
     ],
+    "a row of weight 0 whose value another row shares": [
+        on_a_line(text, w, [1, 2, 3, 3, 4, 5])
+        for text in ("--++++", "++----")
+        for w in ([1, 2, 0, 3, 2, 1], [1, 2, 3, 0, 2, 1])
+    ],
     "errors that are tiny, or very close": [
         in_a_plane("---+-+++", [2, 2, 2, 1.0005, 1, 2, 2, 2]),
         in_a_plane("---+-+++", [2, 2, 2, 1, 1.0005, 2, 2, 2]),

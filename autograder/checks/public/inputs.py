@@ -1,8 +1,8 @@
 """Seeded inputs for the checks.
 
 `points` and `clouds` are ordinary: no value is 0, and none repeats within a feature. The others
-make an input special in one way. Every value is a small binary fraction, so that a tie is exact
-however it is computed. RandomState is used because NumPy promises that its streams never change.
+make an input special in one way. Values are small binary fractions, so that a tie is exact however
+it is computed. RandomState is used because NumPy promises that its streams never change.
 """
 
 import numpy as np
@@ -41,6 +41,11 @@ def points(seed: int, n: int, d: int) -> Array:
     values = np.delete(np.arange(-steps, steps + 1), steps) * 2 / steps
     rng = RandomState(seed)
     return np.column_stack([rng.permutation(values)[:n] for _ in range(d)])
+
+
+def decimals(seed: int, n: int, d: int) -> Array:
+    """Values that no float holds exactly, so that sums of them are rounded."""
+    return RandomState(seed).uniform(-2, 2, (n, d)).round(2)
 
 
 def labels(seed: int, n: int, plus: int) -> Array:
