@@ -9,7 +9,6 @@ import pytest
 from click.testing import CliRunner
 
 import tiny
-from classroom import zipped
 from marginkit.assignment.homeworks import cut
 from marginkit.assignment.layout import open_assignment
 from marginkit.authoring.handout import student_files
@@ -60,7 +59,7 @@ def test_a_homework_is_released_solved_and_graded_on_its_own(name, tmp_path):
     chosen = ["--homework", name, "--assignment", ROOT]
     output = run("release", *chosen, "-o", tmp_path)
     assert re.findall(r"\d \((\w+)\)", output.partition("Warning")[2]) == given_away
-    folder = tmp_path / "handout"
+    folder = tmp_path / "sample"
     shutil.unpack_archive(tmp_path / "handout.zip", folder)
 
     manifest = open_assignment(ROOT, name).manifest
@@ -78,15 +77,14 @@ def test_a_homework_is_released_solved_and_graded_on_its_own(name, tmp_path):
     solved = {task.file: SOLUTIONS[task.file] for task in manifest.scored_tasks.values()}
     answers = "".join(f"## {id}\n{n}\n" for id, n in {"W2": 88, "W4": 80}.items() if id in text)
     write(folder, solved | {"sweep.py": SOLUTIONS["sweep.py"], "answers.md": answers})
-    own = [path for path in folder.glob("*") if path.suffix in (".py", ".ipynb", ".md")]
-    write(tmp_path / "class", {"sample.zip": zipped({p.name: p.read_bytes() for p in own})})
     shutil.unpack_archive(tmp_path / "autograder.zip", tmp_path / "autograder")
     kit = tmp_path / "autograder/tests/kit"
     assert open_assignment(kit).manifest.homework == name
-    run("grade", tmp_path / "class", "--assignment", kit, "-j1", "-o", tmp_path / "out")
+    run("grade", folder, "--assignment", kit, "-j1", "-o", tmp_path / "out")
     result = read_results(tmp_path / "out")["sample"]
     assert (result["score"], result["max_score"], result["lost"]) == (earned, total, {})
-    assert {answer["status"] for answer in result["questions"]} <= {"passed", "missing"}
+    named = " ".join(answer["message"] for answer in result["questions"])
+    assert "README" not in named and "ipynb" not in named, "its own text is nobody's answer"
 
 
 def test_the_homeworks_share_out_every_point_and_their_links_lead_somewhere():

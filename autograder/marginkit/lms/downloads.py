@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from zipfile import BadZipFile
 
+from marginkit.assignment.layout import HANDOUT_MANIFEST
 from marginkit.errors import UserError
 from marginkit.intake.entries import ARCHIVE, Refused
 from marginkit.intake.kinds import CODE_ENDINGS
@@ -128,6 +129,8 @@ def _is_one_student(items: list[Item], expected: Collection[str], packed: bool) 
     scripts = [item for item in items if _is_script(item) and item not in loose]
     if not loose and not (packed and len(scripts) == 1):
         return False
+    if loose and any(item.name == HANDOUT_MANIFEST for item in items):
+        return True  # a short homework's handout has more folders of code than task files
     bundles = sum(_is_bundle(item, CODE_ENDINGS) for item in items)
     return len(loose) >= len(scripts) + bundles if loose else not bundles
 
