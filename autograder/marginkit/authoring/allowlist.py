@@ -20,7 +20,7 @@ STUDENT_ENGINE = (
     "program/*.py",
     "sandbox/**/*.py",
     "checking/*.py",
-    "feedback/*.py",
+    "feedback/**/*.py",
     "grading/*.py",
     "written/*.py",
     "student/*.py",

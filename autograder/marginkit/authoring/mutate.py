@@ -11,18 +11,11 @@ from marginkit.assignment.layout import Assignment
 from marginkit.authoring.verify import uses_by_task
 from marginkit.course.batch import grade_all
 from marginkit.errors import UserError
+from marginkit.feedback.edits.tokens import common_slips
+from marginkit.grading.mode import Feedback
 from marginkit.intake.files import SubmissionFiles
 
 EQUIVALENTS = "equivalent_mutants.toml"
-
-_OPERATORS: dict[type[ast.AST], tuple[type[ast.AST], ...]] = {
-    ast.Add: (ast.Sub,), ast.Sub: (ast.Add,), ast.Mult: (ast.Div,), ast.Div: (ast.Mult,),
-    ast.FloorDiv: (ast.Mult,), ast.Pow: (ast.Mult,), ast.And: (ast.Or,), ast.Or: (ast.And,),
-    ast.Lt: (ast.LtE, ast.Gt), ast.LtE: (ast.Lt, ast.GtE), ast.Gt: (ast.GtE, ast.Lt),
-    ast.GtE: (ast.Gt, ast.LtE), ast.Eq: (ast.NotEq,), ast.NotEq: (ast.Eq,), ast.USub: (ast.UAdd,),
-}  # fmt: skip
-_OPPOSITES = {"min": "max", "argmin": "argmax", "sum": "mean", "any": "all"}
-_OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 
 
 @dataclass(frozen=True)
@@ -72,7 +65,7 @@ def _mutate_in_turn(parent: ast.AST) -> Iterator[None]:
         for index, node in enumerate(value if isinstance(value, list) else [value]):
             if not isinstance(node, ast.AST):
                 continue
-            for other in _replacements(node):
+            for other in common_slips(node):
                 is_list = isinstance(value, list)
                 setattr(
                     parent,
@@ -82,23 +75,6 @@ def _mutate_in_turn(parent: ast.AST) -> Iterator[None]:
                 yield
                 setattr(parent, field, value)
             yield from _mutate_in_turn(node)
-
-
-def _replacements(node: ast.AST) -> Iterator[ast.AST]:
-    yield from (operator() for operator in _OPERATORS.get(type(node), ()))
-    match node:
-        case ast.Constant(bool(value)):
-            yield ast.Constant(not value)
-        case ast.Constant(int(value) | float(value)):
-            yield ast.Constant(value + 1)
-            if value:
-                yield ast.Constant(0)
-        case ast.Name(name) if name in _OPPOSITES:
-            yield ast.Name(_OPPOSITES[name])
-        case ast.Attribute(owner, name) if name in _OPPOSITES:
-            yield ast.Attribute(owner, _OPPOSITES[name])
-        case ast.AugAssign() | ast.Break() | ast.Expr(ast.Call()) | ast.Assign([ast.Subscript()]):
-            yield ast.Pass()
 
 
 def try_mutants(
@@ -111,7 +87,14 @@ def try_mutants(
         for i, m in enumerate(mutants)
     )
     tasks = {str(number): list(mutant.tasks) for number, mutant in enumerate(mutants)}
-    results = grade_all(assignment, works, jobs=jobs, confinement="if-available", tasks=tasks)
+    results = grade_all(
+        assignment,
+        works,
+        jobs=jobs,
+        confinement="if-available",
+        tasks=tasks,
+        feedback=Feedback.NONE,
+    )
     for number, result in results:
         if result.status != "graded":
             raise UserError(result.message)

@@ -13,6 +13,7 @@ from marginkit.checking.results import CodeResult, TaskResult
 from marginkit.course.batch import grade_all
 from marginkit.errors import UserError
 from marginkit.feedback import catalogue
+from marginkit.grading.mode import Feedback
 from marginkit.grading.start import open_grader
 from marginkit.intake.files import SubmissionFiles
 from marginkit.program.reader import read_program
@@ -79,7 +80,14 @@ def run_trials(assignment: Assignment, trials: list[Trial], jobs: int | None) ->
         if trial.task
     }
     affected |= {str(n): [trial.task] for n, trial in enumerate(trials) if trial.kind == "nonsense"}
-    results = grade_all(assignment, works, jobs=jobs, confinement="if-available", tasks=affected)
+    results = grade_all(
+        assignment,
+        works,
+        jobs=jobs,
+        confinement="if-available",
+        tasks=affected,
+        feedback=Feedback.HINTS,
+    )
     for number, result in results:
         yield _outcome(trials[int(number)], result)
 

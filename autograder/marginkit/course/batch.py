@@ -11,6 +11,7 @@ from marginkit.assignment.layout import Assignment
 from marginkit.checking.results import CodeResult
 from marginkit.course.pool import Submit, open_pool
 from marginkit.errors import UserError
+from marginkit.grading.mode import Feedback
 from marginkit.grading.start import open_grader
 from marginkit.intake.files import SubmissionFiles
 from marginkit.sandbox.host.policies import policy_for
@@ -26,6 +27,7 @@ def grade_all(
     private: Sequence[Path] = (),
     scheduler: str | None = None,
     tasks: Mapping[str, list[str]] | None = None,
+    feedback: Feedback = Feedback.LINES,
 ) -> Generator[tuple[str, CodeResult], None, None]:
     """Yield results as they finish. Only a few submissions are in memory at a time.
 
@@ -42,26 +44,27 @@ def grade_all(
         from marginkit.course.cluster import open_cluster
 
         with open_cluster(scheduler, assignment, confinement) as (submit, slots):
-            yield from _run(submit, works, tasks, 2 * slots)
+            yield from _run(submit, works, tasks, feedback, 2 * slots)
     elif len(first) == 1:
         with open_grader(assignment, policy) as grader:
             for name, work in works:
-                yield name, grader.grade(work, tasks.get(name))
+                yield name, grader.grade(work, tasks.get(name), feedback=feedback)
     else:
         with open_pool(assignment, policy, len(first)) as submit:
-            yield from _run(submit, works, tasks, 2 * len(first))
+            yield from _run(submit, works, tasks, feedback, 2 * len(first))
 
 
 def _run(
     submit: Submit,
     works: Iterator[tuple[str, SubmissionFiles]],
     tasks: Mapping[str, list[str]],
+    feedback: Feedback,
     ahead: int,
 ) -> Iterator[tuple[str, CodeResult]]:
     running: dict[Future[CodeResult], str] = {}
     while True:
         for name, work in itertools.islice(works, ahead - len(running)):
-            running[submit(work, tasks.get(name))] = name
+            running[submit(work, tasks.get(name), feedback)] = name
         if not running:
             return
         for future in wait(running, return_when=FIRST_COMPLETED).done:

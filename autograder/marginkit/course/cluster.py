@@ -24,6 +24,7 @@ from marginkit.checking.results import CodeResult
 from marginkit.course.fingerprint import fingerprint
 from marginkit.course.pool import Submit
 from marginkit.errors import UserError
+from marginkit.grading.mode import Feedback
 from marginkit.grading.start import open_grader
 from marginkit.intake.files import SubmissionFiles
 from marginkit.sandbox.host.policies import policy_for
@@ -74,7 +75,9 @@ def _unchanged(order: Order) -> Order:
 _children: dict[int, tuple[str, "subprocess.Popen[bytes]"]] = {}
 
 
-def _grade(order: Order, work: SubmissionFiles, tasks: list[str] | None) -> CodeResult:
+def _grade(
+    order: Order, work: SubmissionFiles, tasks: list[str] | None, feedback: Feedback
+) -> CodeResult:
     thread = threading.get_ident()
     run, child = _children.get(thread, ("", None))
     if child is None or run != order.run or child.poll() is not None:
@@ -85,7 +88,7 @@ def _grade(order: Order, work: SubmissionFiles, tasks: list[str] | None) -> Code
         assert child.stdin
         pickle.dump(order, child.stdin)
     assert child.stdin and child.stdout
-    pickle.dump((work, tasks), child.stdin)
+    pickle.dump((work, tasks, feedback), child.stdin)
     child.stdin.flush()
     # The child is the grader, not a student's worker, so what it sends can be unpickled.
     outcome: CodeResult | UserError = pickle.load(child.stdout)
@@ -115,7 +118,8 @@ def _serve() -> None:
             assignment = _unpack(order, Path(root))
             with open_grader(assignment, policy_for(assignment, order.confinement)) as grader:
                 while True:
-                    replies.write(pickle.dumps(grader.grade(*job)))
+                    work, tasks, feedback = job
+                    replies.write(pickle.dumps(grader.grade(work, tasks, feedback=feedback)))
                     job = pickle.load(sys.stdin.buffer)
         except UserError as error:
             replies.write(pickle.dumps(error))

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.results import CodeResult
+from marginkit.grading.mode import Feedback
 from marginkit.grading.start import open_grader
 from marginkit.intake.files import SubmissionFiles
 from marginkit.sandbox.policy import Policy
@@ -19,7 +20,8 @@ from marginkit.sandbox.policy import Policy
 if TYPE_CHECKING:
     from marginkit.grading.grader import Grader
 
-Submit = Callable[[SubmissionFiles, list[str] | None], Future[CodeResult]]  # those tasks, or all
+# It grades the tasks that are listed, or all of them.
+Submit = Callable[[SubmissionFiles, list[str] | None, Feedback], Future[CodeResult]]
 
 _grader: "Grader | None" = None  # in a process of the pool
 
@@ -32,7 +34,7 @@ def open_pool(assignment: Assignment, policy: Policy, jobs: int) -> Iterator[Sub
     # Spawned, since forking a process that has threads, as a progress bar does, can deadlock.
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _end_with_parent)
     try:
-        yield lambda work, tasks: pool.submit(_grade, assignment, policy, work, tasks)
+        yield lambda *job: pool.submit(_grade, assignment, policy, *job)
     except BaseException:
         for child in set(multiprocessing.active_children()) - others:
             child.terminate()
@@ -54,11 +56,15 @@ def _end_with_parent() -> None:
 
 
 def _grade(
-    assignment: Assignment, policy: Policy, work: SubmissionFiles, tasks: list[str] | None
+    assignment: Assignment,
+    policy: Policy,
+    work: SubmissionFiles,
+    tasks: list[str] | None,
+    feedback: Feedback,
 ) -> CodeResult:
     global _grader
     if _grader is None:
         stack = ExitStack()
         atexit.register(stack.close)
         _grader = stack.enter_context(open_grader(assignment, policy))
-    return _grader.grade(work, tasks)
+    return _grader.grade(work, tasks, feedback=feedback)

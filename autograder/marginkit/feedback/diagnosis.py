@@ -4,14 +4,16 @@ Its behaviour is what the function returns on each public case that it fails or,
 one, its first symptom. Cases that it passes all look alike, so right choices never matter.
 """
 
+import hashlib
 import math
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from marginkit.checking.api import Functions, OutOfContract, Wrong
 from marginkit.checking.callers import Caller, Runner
-from marginkit.checking.cases import try_case
+from marginkit.checking.cases import FailedCase, try_case
 from marginkit.checking.suite import Check
 from marginkit.sandbox.protocol import FaultKind
 
@@ -19,6 +21,7 @@ RIGHT = ""
 PROBE_SECONDS = 0.25
 TOLERANCE = 1e-3
 _FAULT = "fault: "
+_COMPARABLE = {FaultKind.WRONG, FaultKind.RAISED, FaultKind.CHANGED}
 
 
 class KnownMistake(NamedTuple):
@@ -29,9 +32,13 @@ class KnownMistake(NamedTuple):
     behaviour: list[Any]
 
 
-def observe(checks: list[Check], runner: Runner, reference: Functions) -> list[Any]:
-    submission = Caller(runner, PROBE_SECONDS)
-    seen: list[Any] = []
+class Observed(NamedTuple):
+    behaviour: list[Any]
+    failures: list[FailedCase]
+
+
+def observe(checks: list[Check], runner: Runner, reference: Functions) -> Observed:
+    submission, seen = Caller(runner, PROBE_SECONDS), Observed([], [])
     for check in (check for check in checks if check.public and not check.required):
         for case in check.family.inputs:
             try:
@@ -39,18 +46,40 @@ def observe(checks: list[Check], runner: Runner, reference: Functions) -> list[A
             except OutOfContract:
                 continue
             if failed is None:
-                seen.append("right")
-            elif isinstance(failed.error, Wrong) and failed.error.symptom is not None:
-                return [_plain(failed.error.symptom)]
-            elif failed.kind is FaultKind.CHANGED:
-                return [failed.kind]
-            elif failed.kind is FaultKind.WRONG:
-                seen.append(_plain(failed.result))
+                seen.behaviour.append("right")
+                continue
+            seen.failures.append(failed)
+            if isinstance(failed.error, Wrong) and failed.error.symptom is not None:
+                return Observed([_plain(failed.error.symptom)], seen.failures)
+            if failed.kind is FaultKind.CHANGED:
+                return Observed([failed.kind], seen.failures)
+            if failed.kind is FaultKind.WRONG:
+                seen.behaviour.append(_plain(failed.result))
             else:
-                seen.append(_FAULT + failed.kind)
+                seen.behaviour.append(_FAULT + failed.kind)
                 if failed.kind is not FaultKind.RAISED:
                     return seen  # waiting out more hangs or crashes would tell us little
     return seen
+
+
+def signature(seen: Observed, failures: list[FailedCase]) -> str | None:
+    """A short name for how a function fails, which is the same however it is written."""
+    errors = [str(failed.error) for failed in seen.failures if failed.kind is FaultKind.RAISED]
+    kinds = {failed.kind for failed in failures}
+    if any("SyntaxError" in error for error in errors) or not kinds & _COMPARABLE:
+        return None
+    # Quoted words are the student's own names.
+    facts = [_rounded(seen.behaviour), [re.sub(r"'[^']*'", "", error) for error in errors[:1]]]
+    if not seen.failures:
+        facts.append(sorted((f.slip or f.check.name, str(f.kind)) for f in failures))
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:10]
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_rounded(item) for item in value]
+    # Few digits, and cut where simple fractions do not fall, so that rounding errors do not show.
+    return f"{round(value * 1.000123, 7) + 0:.3g}" if isinstance(value, float) else str(value)
 
 
 def diagnose(

@@ -4,21 +4,30 @@ import traceback
 
 import pytest
 
-from marginkit.assignment.manifest import Manifest
 from marginkit.checking.api import Wrong
 from marginkit.checking.cases import FailedCase
 from marginkit.checking.results import Failure
 from marginkit.feedback import display
+from marginkit.feedback.clues import syntax_error, where_it_stopped
+from marginkit.feedback.own_code import place_in
 from marginkit.program.reader import Program
 from marginkit.sandbox.host.faults import CallFailed
 
 
-def explain(failed: FailedCase, program: Program, manifest: Manifest) -> Failure:
+def explain(failed: FailedCase, program: Program) -> Failure:
+    if unparsed := syntax_error(failed, program):
+        name, source, broken = unparsed
+        place = place_in(source, broken.line)
+        return Failure(
+            message=f"{name} has a syntax error in {place}: {broken.reason}", place=place
+        )
     failure = Failure(message="", prints=failed.prints)
     match failed.error:
         case CallFailed() as fault:
             failure.status, failure.message = fault.status, str(fault)
             failure.traceback = fault.traceback
+            if clue := where_it_stopped(failed, program):
+                failure.place = clue.place
         case Wrong(message, expected, actual, plot):
             failure.message, failure.plot = message, plot
             failure.expected = None if expected is None else _worded(expected)
@@ -34,7 +43,7 @@ def explain(failed: FailedCase, program: Program, manifest: Manifest) -> Failure
         names = program.functions[function].parameters
         names = [*names, *(f"argument {i + 1}" for i in range(len(names), len(args)))]
         failure.inputs = {name: display.show(arg) for name, arg in zip(names, args, strict=False)}
-        failure.reproduce = display.line_to_paste(manifest, function, args)
+        failure.reproduce = display.line_to_paste(program, function, args)
     return failure
 
 

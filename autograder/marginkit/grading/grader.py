@@ -12,7 +12,8 @@ from marginkit.checking.results import CodeResult
 from marginkit.checking.suite import collect
 from marginkit.errors import MachineFault, UserError
 from marginkit.grading.copies import add_doubts
-from marginkit.grading.mode import Mode
+from marginkit.grading.explaining import Explainer
+from marginkit.grading.mode import Feedback, Mode
 from marginkit.grading.recording import RecordedSolutions
 from marginkit.grading.retries import Retries
 from marginkit.grading.submission import SolutionsAndMistakes, SubmissionRun
@@ -59,16 +60,20 @@ class Grader:
         return Session(self.launcher, program, self.records, seconds, budget)
 
     def grade(
-        self, work: SubmissionFiles, tasks: list[str] | None = None, prefer: str | None = None
+        self,
+        work: SubmissionFiles,
+        tasks: list[str] | None = None,
+        prefer: str | None = None,
+        feedback: Feedback = Feedback.LINES,
     ) -> CodeResult:
         """Never raises for a fault of one submission, nor of the grader on one submission."""
 
         def grade_from(file: str, ids: list[str]) -> CodeResult:
-            return self._grade(read_program(work, self.assignment, ids, file), ids)
+            return self._grade(read_program(work, self.assignment, ids, file), ids, Feedback.NONE)
 
         try:
             program = read_program(work, self.assignment, tasks, prefer)
-            result = self._grade(program, tasks)
+            result = self._grade(program, tasks, feedback)
             if self.mode is Mode.FULL:
                 add_doubts(result, program, grade_from)
             return result
@@ -81,24 +86,33 @@ class Grader:
         except Exception:
             return CodeResult(status="grader_error", message=traceback.format_exc())
 
-    def _grade(self, program: Program, tasks: list[str] | None) -> CodeResult:
+    def _grade(self, program: Program, tasks: list[str] | None, feedback: Feedback) -> CodeResult:
         manifest = self.assignment.manifest
         limits = manifest.limits
         is_full = self.mode is Mode.FULL
         seconds = limits.submission_seconds if is_full else limits.seconds_for_public_checks
-        session = self.open_session(program, TimeBudget(seconds, FEEDBACK_SECONDS))
+        budget = TimeBudget(seconds, FEEDBACK_SECONDS)
+        session = self.open_session(program, budget)
         with closing(session), closing(Retries(session, self.open_session)) as retries:
             session.start()
             run = SubmissionRun(
                 manifest, self.mode, self.suite, self.solutions, session, self.open_session, retries
             )
             results = [run.result(id) for id in tasks or manifest.scored_tasks]
+            notes = retries.notes()  # now, since edited code would add notes of its own
+            explainer = Explainer(self.mode, feedback, self.solutions, self.open_session, budget)
+            for result in results:
+                if failed := run.failed.get(result.id):
+                    explainer.add_feedback(failed)
+                    if failed.session is not session:
+                        failed.session.close()
         if any(result.status != "passed" for result in results):
             require_room(Path(tempfile.gettempdir()), limits.disk_mb)  # it may have filled since
         return CodeResult(
             status="graded",
             tasks=results,
-            notes=retries.notes(),
+            notes=notes,
             protections=session.protections,
+            warnings=explainer.warnings,
             doubts=retries.doubts(),
         )

@@ -74,14 +74,16 @@ class LiveSolutions:
         """How the task's mistakes behave. Worked out the first time that someone fails it."""
         if task not in self._mistakes:
             checks = self._suite[task]
-            known = [KnownMistake(RIGHT, "", observe(checks, self._session, self.reference))]
+            known = [
+                KnownMistake(RIGHT, "", observe(checks, self._session, self.reference).behaviour)
+            ]
             with closing(self._open_session(self._session.program)) as session:
                 for mistake in self._catalogue:
                     if mistake.task == task:
                         work = catalogue.as_work([mistake], self._assignment)
                         session.program = read_program(work, self._assignment)
                         session.reload()
-                        behaviour = observe(checks, session, self.reference)
+                        behaviour = observe(checks, session, self.reference).behaviour
                         known.append(KnownMistake(mistake.id, mistake.hint, behaviour))
             self._mistakes[task] = known
         return self._mistakes[task]

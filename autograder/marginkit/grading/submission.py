@@ -1,24 +1,24 @@
 """Grading one submission's code, task by task."""
 
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 from typing import Any, Protocol
 
 from marginkit.assignment.manifest import Manifest
 from marginkit.checking import scoring
-from marginkit.checking.attempts import SHARE_AFTER_TIMEOUT, Attempt, Solutions, TaskRunner
+from marginkit.checking.attempts import Attempt, Solutions, TaskRunner
 from marginkit.checking.cases import FailedCase
 from marginkit.checking.reference import ReferenceFailed
 from marginkit.checking.results import CheckResult, Failure, Status, TaskResult
 from marginkit.checking.suite import Suite
 from marginkit.feedback import forms
-from marginkit.feedback.diagnosis import KnownMistake, diagnose, observe
+from marginkit.feedback.diagnosis import KnownMistake
 from marginkit.feedback.failures import explain
-from marginkit.feedback.shrinking import shrink
+from marginkit.grading.explaining import FailedTask, failure_to_show
 from marginkit.grading.mode import Mode
-from marginkit.grading.retries import Retries, cause_outside
-from marginkit.program.reader import Program, Unreadable
+from marginkit.grading.retries import Retries
+from marginkit.program.reader import Program
 from marginkit.sandbox.host.budget import TimeBudget
 from marginkit.sandbox.host.session import Session
 from marginkit.sandbox.protocol import FaultKind
@@ -50,6 +50,7 @@ class SubmissionRun:
         self._solutions, self._session = solutions, session
         self._open_session, self._retries = open_session, retries
         self._results: dict[str, TaskResult] = {}
+        self.failed: dict[str, FailedTask] = {}
         self._last_results: dict[str, object] = {}  # what each task's function last returned
 
     def result(self, id: str) -> TaskResult:
@@ -98,11 +99,15 @@ class SubmissionRun:
         set_up = [h for h in right if self._results[h].function in self._retries.used]
         result.stood_in = [helper for helper in attempt.stood_in if helper not in set_up]
         if attempt.failed:
+            shown = failure_to_show(attempt)
+            result.failure = self._explain(shown)
+            result.status, result.message = result.failure.status, result.failure.message
+            runner_on = partial(self._runner, id)
+            self.failed[id] = FailedTask(result, attempt, shown, self._session, runner_on)
             if self._mode is not Mode.FULL:
                 result.held_up_by = self._held_up_by(id, runner)
                 if not result.held_up_by:
-                    result.tripped_by = self._tripped_by(id, _failure_to_show(attempt), runner)
-            self._add_feedback(result, attempt, runner)
+                    result.tripped_by = self._tripped_by(id, shown, runner)
         return result
 
     def _scored(self, id: str, status: Status, checks: list[CheckResult]) -> TaskResult:
@@ -145,50 +150,5 @@ class SubmissionRun:
             found = forms.tripped_by(failed, examples, session, spare, solutions.reference, seconds)
         return {h: found[tasks[h].function] for h in loose if tasks[h].function in found}
 
-    def _add_feedback(self, result: TaskResult, attempt: Attempt, runner: TaskRunner) -> None:
-        """Add the smallest failing input and the likely cause. Neither can change the score."""
-        failed = _failure_to_show(attempt)
-        # A faulty catalogue costs only the hint.
-        with self._session.budget.for_feedback(), suppress(ReferenceFailed, Unreadable):
-            is_explained = (
-                result.held_up_by or result.tripped_by or _explains_itself(failed, attempt)
-            )
-            if not is_explained:
-                runner_on = partial(self._runner, result.id)
-                result.hint = cause_outside(
-                    result.function, attempt, self._session, self._open_session, runner_on
-                )
-            if not (is_explained or result.hint or self._session.budget.is_used_up):
-                submission = runner.caller(attempt.stand_ins)
-                submission.call_seconds *= SHARE_AFTER_TIMEOUT
-                failed = shrink(failed.check, failed, submission, self._solutions.reference)
-                if mistake := self._diagnose(result.id, attempt):
-                    result.diagnosis, result.hint = mistake.id, mistake.hint
-        result.failure = self._explain(failed)
-        result.status, result.message = result.failure.status, result.failure.message
-
-    def _diagnose(self, id: str, attempt: Attempt) -> KnownMistake | None:
-        self._session.reload()
-        behaviour = observe(attempt.checks, self._session, self._solutions.reference)
-        named = [failed.mistake for failed in attempt.failed.values() if failed.mistake]
-        return diagnose(behaviour, self._solutions.known_mistakes(id), named[0] if named else None)
-
     def _explain(self, failed: FailedCase) -> Failure:
-        return explain(failed, self._session.program, self._manifest)
-
-
-def _failure_to_show(attempt: Attempt) -> FailedCase:
-    """The first on an ordinary input, unless another brings worse news, such as a hang."""
-    checks = sorted(attempt.checks, key=lambda check: (check.special, check.is_for_slips))
-    failures = [attempt.failed[check.name] for check in checks if check.name in attempt.failed]
-    for failed in failures:
-        if not failed.slip and failed.kind not in (FaultKind.WRONG, FaultKind.RAISED):
-            return failed
-    return failures[0]
-
-
-def _explains_itself(failed: FailedCase, attempt: Attempt) -> bool:
-    if failed.kind is FaultKind.TIMEOUT:
-        ran = [check for check in attempt.checks if not check.is_for_slips]
-        return all(check.name in attempt.failed for check in ran)  # it hangs on any input
-    return failed.kind in (FaultKind.UNFINISHED, FaultKind.FORBIDDEN)
+        return explain(failed, self._session.program)

@@ -6,6 +6,9 @@ from typing import Any, NamedTuple, get_args, get_origin
 
 from marginkit.sandbox import wire
 
+NOTE = "__note__"  # the function that traced code calls
+MORE = "..."  # in a Note's value, it ends a list that was cut short
+
 
 class FaultKind(StrEnum):
     """How a call, or the case that it was made for, went wrong."""
@@ -35,8 +38,25 @@ class Call(NamedTuple):
     lenient: bool = False  # fit the arguments to the function's signature, as a stand-in must
 
 
+class Patch(NamedTuple):
+    """A top-level statement to run in place of the one that defines `name` in a student's file."""
+
+    path: str
+    name: str
+    code: bytes  # marshalled
+
+
+class Patched(NamedTuple):
+    """A call that is made with patches in force. They are taken off again afterwards."""
+
+    call: bytes  # an encoded Call
+    patches: list[Any]  # each the fields of a Patch
+    max_lines: int  # of the student's that may run, or 0 for any number
+    is_trace: bool  # the patches call NOTE, and the outcome is a Traced
+
+
 class Batch(NamedTuple):
-    calls: list[bytes]  # each an encoded Call
+    calls: list[bytes]  # each an encoded Call or Patched
 
 
 class CallbackResult(NamedTuple):
@@ -90,11 +110,31 @@ class Raised(NamedTuple):
     kind: str  # a FaultKind
     text: str
     traceback: str
+    frames: list[Any]  # the [path, line] of each entry of the traceback
+
+
+class Note(NamedTuple):
+    """What one statement or expression of a traced call produced."""
+
+    number: int
+    kind: str  # array, number, list, rng, function, or the name of a class
+    dtype: str  # as one letter: b, i, u or f for numbers
+    shape: list[int]
+    attributes: list[str]
+    runs: int  # how often a statement was completed
+    value: object  # the start of a statement's last value
+    has_changed_argument: bool
+    has_first_nan: bool
+
+
+class Traced(NamedTuple):
+    outcome: list[Any]  # as `to_data` gives them
+    notes: list[Any]
 
 
 Outcome = Returned | Raised
-Request = Load | Call | Batch | CallbackResult | CallbackError
-Message = Request | Greeting | Loading | Loaded | Callback | Replies | Outcome
+Request = Load | Call | Patched | Batch | CallbackResult | CallbackError
+Message = Request | Greeting | Loading | Loaded | Callback | Replies | Outcome | Note | Traced
 
 
 def _field_types(message: Any) -> list[Any]:

@@ -7,6 +7,7 @@ import click
 
 from marginkit.assignment.manifest import Manifest
 from marginkit.checking.results import CodeResult, Failure, TaskResult
+from marginkit.student.listing import listing_lines, table_lines
 
 WIDTH = 76
 
@@ -21,7 +22,20 @@ def failure_lines(failure: Failure) -> list[str]:
         lines.append(f"  expected: {failure.expected}")
     if failure.actual:
         lines.append(f"  returned: {failure.actual}")
-    for title, text in (("Where", failure.traceback), ("Your code printed", failure.prints)):
+    if failure.difference:
+        lines.append(failure.difference)
+    if failure.steps:
+        lines += ["", *table_lines(failure.steps)]
+    for listing in failure.code:
+        lines += ["", *listing_lines(listing)]
+    if failure.code:
+        lines.append("")
+    if failure.evidence:
+        lines.append(failure.evidence)
+    for title, text in (
+        ("Where it stopped", failure.traceback),
+        ("Your code printed", failure.prints),
+    ):
         if text.strip():
             lines += [f"{title}:", *textwrap.indent(text.rstrip(), "  ").splitlines()[:30]]
     return lines
@@ -58,7 +72,9 @@ def explanation(task: TaskResult, manifest: Manifest) -> str:
     if task.hint:
         lines.append(f"Likely cause: {task.hint}")
     if task.failure and task.failure.reproduce:
-        lines.append(f"Try it in Python:  {task.failure.reproduce}")
+        is_in_notebook = task.failure.code and task.failure.code[0].cell is not None
+        where = "a new cell" if is_in_notebook else "Python"
+        lines.append(f"Try it in {where}:  {task.failure.reproduce}")
     return "\n".join(lines)
 
 

@@ -122,16 +122,16 @@ class WorkerConnection:
         if room <= 0 or meter.overfull(self._process.scratch, room):
             raise DiskFull
 
-    def interrupt(self, records: Mapping[str, Any]) -> tuple[str, str]:
-        """Ask a worker that is out of time for its traceback and its prints."""
+    def interrupt(self, records: Mapping[str, Any]) -> tuple[protocol.Raised | None, str]:
+        """Ask a worker that is out of time for where it was, and for its prints."""
         if sys.platform == "linux":
             with suppress(Exception), self.limited(0.1):
                 os.kill(self._process.pid, signal.SIGUSR1)
                 match self.receive(records, 2**16):
                     case protocol.Replies([outcome], prints):
                         if isinstance(raised := protocol.from_data(outcome), protocol.Raised):
-                            return raised.traceback, prints
-        return "", ""
+                            return raised, prints
+        return None, ""
 
 
 def require_room(folder: Path, disk_mb: int) -> None:

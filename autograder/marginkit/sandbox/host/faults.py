@@ -1,7 +1,7 @@
 """The ways in which a call to student code can end without a result."""
 
 import signal
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from marginkit.sandbox import protocol, wire
@@ -20,11 +20,19 @@ _STATUSES: dict[FaultKind, FaultStatus] = {
 
 
 class CallFailed(Exception):
-    def __init__(self, kind: FaultKind, message: str, traceback: str = "") -> None:
+    def __init__(self, kind: FaultKind, message: str, raised: Raised | None = None) -> None:
         super().__init__(message)
         self.kind = kind
         self.status = _STATUSES.get(kind, "failed")
-        self.traceback = traceback
+        self.traceback = safe_text(raised.traceback) if raised else ""
+        self.frames = list(_frames(raised)) if raised else []
+
+
+def _frames(raised: Raised) -> Iterator[tuple[str, int]]:
+    for frame in raised.frames[-8:]:
+        match frame:
+            case [str(path), int(line)]:
+                yield path, line
 
 
 class ArgumentChanged(CallFailed):
@@ -80,7 +88,7 @@ def _from_error(function: str, raised: Raised) -> CallFailed:
             kind, message = FaultKind.EXIT, f"ended the program ({text})."
         case _:
             kind, message = FaultKind.RAISED, f"raised {text}"
-    return CallFailed(kind, f"{function} {message}", safe_text(raised.traceback))
+    return CallFailed(kind, f"{function} {message}", raised)
 
 
 def from_exit(function: str, code: int) -> CallFailed:

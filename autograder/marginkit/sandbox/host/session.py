@@ -110,10 +110,12 @@ class Session:
         result = self.call(function, args, {}, seconds)
         return result, self._last_cpu_seconds
 
-    def call_many(self, function: str, calls: list[bytes], seconds: float) -> list[Any]:
+    def call_many(
+        self, function: str, calls: list[bytes], seconds: float, handles: Handles | None = None
+    ) -> list[Any]:
         """Outcomes for `unpack`, of as many of the calls as the worker gets through quickly."""
-        outcomes = self._exchange(function, protocol.encode(protocol.Batch(calls)), seconds, [])
-        return outcomes[: len(calls)]
+        batch = protocol.encode(protocol.Batch(calls))
+        return self._exchange(function, batch, seconds, handles or [])[: len(calls)]
 
     def unpack(self, function: str, args: Sequence[Any], outcome: object) -> Any:
         parameters = self.program.functions[function].parameters
@@ -219,14 +221,15 @@ class Session:
     def _abandon(
         self, worker: WorkerConnection, function: str, fault: Exception, seconds: float
     ) -> CallFailed:
-        traceback = ""
+        stopped = None
         if isinstance(fault, OutOfTime):
-            traceback, self.prints = map(faults.safe_text, worker.interrupt(self._records))
+            stopped, prints = worker.interrupt(self._records)
+            self.prints = faults.safe_text(prints)
         code = self.close()
         match fault:
             case OutOfTime():
                 message = f"{function} did not finish within {seconds:.3g} s, and was stopped."
-                return CallFailed(FaultKind.TIMEOUT, message, traceback)
+                return CallFailed(FaultKind.TIMEOUT, message, stopped)
             case DiskFull():
                 limit = self._launcher.policy.disk_mb
                 message = f"{function} wrote too many files, or over {limit} MB."

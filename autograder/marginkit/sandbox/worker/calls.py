@@ -35,9 +35,10 @@ def _explain(loader: Loader, error: BaseException, name: str) -> Raised:
         f"{loader.place(frame.filename, frame.lineno)}, in {frame.name}\n  {frame.line}"
         for frame in frames[-8:]
     )
+    lines = [[frame.filename, frame.lineno] for frame in frames[-8:]]
     match error:
         case Forbidden():
-            return Raised(FaultKind.FORBIDDEN, str(error), traceback)
+            return Raised(FaultKind.FORBIDDEN, str(error), traceback, lines)
         case MemoryError():
             kind = FaultKind.MEMORY
         case SystemExit():
@@ -48,7 +49,7 @@ def _explain(loader: Loader, error: BaseException, name: str) -> Raised:
             kind = FaultKind.UNFINISHED
         case _:
             kind = FaultKind.RAISED
-    return Raised(kind, describe(error), traceback)
+    return Raised(kind, describe(error), traceback, lines)
 
 
 def _snapshot(argument: Any) -> object:

@@ -41,8 +41,17 @@ def prepare(policy: Policy, notes: list[str]) -> None:
     _use_threads_for_pools()
     _hide_progress_bars()
     sys.setrecursionlimit(5000)
-    sys.breakpointhook = lambda *args, **kwargs: None
-    vars(importlib.import_module("pdb"))["set_trace"] = sys.breakpointhook
+    _ignore_breakpoints(notes)
+
+
+def _ignore_breakpoints(notes: list[str]) -> None:
+    def ignore(*args: Any, **kwargs: Any) -> None:
+        note = "A breakpoint() was ignored. To stop there, run `python -m marginkit check --debug`."
+        if note not in notes:
+            notes.append(note)
+
+    sys.breakpointhook = ignore
+    vars(importlib.import_module("pdb"))["set_trace"] = ignore
 
 
 def _restore_numpy_names(notes: list[str]) -> None:

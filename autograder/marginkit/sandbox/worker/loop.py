@@ -18,6 +18,7 @@ from marginkit.sandbox.channel import Channel
 from marginkit.sandbox.plan import Plan
 from marginkit.sandbox.worker.calls import perform
 from marginkit.sandbox.worker.loader import Loader
+from marginkit.sandbox.worker.patches import Patcher
 
 MAX_PRINTED_CHARS = 2000
 BATCH_SECONDS = 0.1  # a batch is cut short after this, to stay well inside its limit
@@ -48,6 +49,7 @@ class Worker:
         self.repairs = repairs
         self.prints = Prints()
         self.loader: Loader | None = None
+        self.patcher: Patcher | None = None
         self.pid = os.getpid()
         self._pipe_lock = threading.RLock()  # a student's threads may all call a stand-in
 
@@ -87,6 +89,7 @@ class Worker:
         vars(np.random.bit_generator)["randbits"] = random.Random(0).getrandbits  # default_rng()
         self.loader = Loader(plan, self._call_back, self._announce)
         self.loader.load()
+        self.patcher = None
         self._send(protocol.Loaded(self.loader.notes))
 
     def _announce(self, step: str, is_import: bool) -> None:
@@ -97,14 +100,23 @@ class Worker:
         self.prints.text = ""
         outcomes, deadline = [], time.thread_time() + BATCH_SECONDS
         for call in calls:
-            assert isinstance(call, protocol.Call)
-            outcome = perform(self.loader, call)
+            outcome = self._perform(self.loader, call)
             outcomes.append(protocol.to_data(outcome))
             # Reading the clock also makes the kernel's count exact before the grader reads it.
-            if time.thread_time() > deadline or isinstance(outcome, protocol.Raised):
+            has_failed = isinstance(outcome, protocol.Raised) and isinstance(call, protocol.Call)
+            if time.thread_time() > deadline or has_failed:
                 break
         has_threads = threading.active_count() > 1
         self._send(protocol.Replies(outcomes, self.prints.text, self.repairs, has_threads))
+
+    def _perform(self, loader: Loader, request: protocol.Message) -> protocol.Message:
+        if isinstance(request, protocol.Call):
+            return perform(loader, request)
+        assert isinstance(request, protocol.Patched)
+        call = self._decode(request.call)
+        assert isinstance(call, protocol.Call)
+        self.patcher = self.patcher or Patcher(loader)
+        return self.patcher.perform(request, call)
 
     def _handle(self, number: int, *args: Any, **kwargs: Any) -> Any:
         return self._call_back(number, args, kwargs)
