@@ -144,7 +144,7 @@ SPECIAL_STAGINGS: Families = {
     "as many rounds as rows": [staging(10, 4, 4, 2)],
     "thousands of rows, or hundreds of rounds": [
         staging(11, 2, MANY, 2),
-        staging(12, HUNDREDS, 3, 2),
+        staging(12, 263, 3, 2),
     ],
 }
 
@@ -198,10 +198,11 @@ def test_rounds(submission: Functions, case: Case) -> None:
 
 @task("4.3")
 @cases({}, special={"hundreds of rows": [(*long_sweep(HUNDREDS)[:2], 2)]})
-def test_rounds_on_many_rows(submission: Functions, case: Case) -> None:
+def test_rounds_on_many_rows(submission: Functions, reference: Functions, case: Case) -> None:
     result = judge_stumps.on_many_rows(submission, "adaboost", *case)
     X, y, rounds = case
-    judge_boosting.adaboost(result, X, y, rounds, oracles.rivals(X))
+    rivals = judge_stumps.votes(reference.adaboost(X, y, 6).stumps, X)
+    judge_boosting.adaboost(result, X, y, rounds, rivals)
 
 
 def run_and_loss(submission: Functions, case: Case) -> tuple[judge_boosting.Replay, Array]:

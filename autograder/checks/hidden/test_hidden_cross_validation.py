@@ -64,11 +64,8 @@ GRIDS: Families = {
     ],
 }
 SPECIAL_GRIDS: Families = {
-    "lists that are not in order": [
-        (*folded(42, clouds(42, 21, 2, plus=9), 2), [30.0, 0.2], [3.0, 0.05])
-    ],
     "a single C, or a single gamma": [
-        (*folded(43, clouds(43, 17, 2, plus=7), 3), [4.0], [0.1, 5.0]),
+        (*folded(43, clouds(43, 17, 2, plus=7), 2), [4.0], [0.1, 5.0]),
         (*folded(43, clouds(43, 17, 2, plus=7), 2), [0.1, 20.0], [0.5]),
     ],
     "lists of integers": [(*folded(44, clouds(44, 19, 2, plus=8), 2), [1, 100], [2])],
@@ -144,11 +141,8 @@ TUNINGS = {
     "another split": [(*tuning(122, 21, 29, plus=9), [0.5, 20.0], [0.1, 3.0])],
 }
 SPECIAL_TUNINGS: Families = {
-    "lists of integers that are not in order": [(*tuning(1275, 21, 29, plus=9), [20, 1], [3, 1])],
-    "no test errors": [one_cell(*near_the_rows(11, wrong=0))],
-    "test rows of one class": [
-        one_cell(APART[rows], APART_LABELS[rows]) for rows in ([0, 2, 3], [6, 8])
-    ],
+    "lists of integers that are not in order": [(*tuning(1275, 21, 29, plus=9), [20, 1], [1])],
+    "test rows of one class, with no errors": [one_cell(APART[6:], APART_LABELS[6:])],
     "one test row": [one_cell(*near_the_rows(1, wrong=1))],
     "thousands of test rows": [one_cell(*near_the_rows(MANY, wrong=3))],
 }

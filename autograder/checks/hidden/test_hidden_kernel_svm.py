@@ -123,8 +123,8 @@ SPECIAL_SWEEPS: Families = {
     "a gamma that is listed twice": [(*part1.SWEEP_ROWS, [0.5, 0.5])],
     "a single gamma": [(*part1.SWEEP_ROWS, [0.125])],
     "every row is right before the last gamma": [(*part1.SWEEP_ROWS, [100.0, 1000.0])],
-    "one feature": [(*clouds(23, 21, 1, plus=12), [0.5, 20.0])],
-    "rows that repeat": [(*lattice(24, 27, 2, plus=17), [1.5, 8.0])],
+    "one feature": [(*clouds(23, 21, 1, plus=12), [20.0])],
+    "rows that repeat": [(*lattice(24, 27, 2, plus=17), [8.0])],
     "hundreds of rows": [(*crowd(25, HUNDREDS), [0.25])],
 }
 

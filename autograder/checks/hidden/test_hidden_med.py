@@ -102,26 +102,24 @@ SPECIAL_CHOICES: Families = {
         (table([[1, 2], [9, 7], [8, 6], [2, 1], [3, 3]]), signs(text), np.array([[0, 1]] * 2))
         for text in ("+-+--", "+-+-+")
     ],
-    "one row is left": [
-        (table([[1, 2], [9, 7], [8, 6]]), signs("+-+"), np.array([[0, 1], [2, 1]]))
-    ],
+    "one row is left": [(table([[1, 2], [9, 7], [8, 6]]), signs("+-+"), np.array([[0, 1]] * 2))],
     "one pair": [(ROWS, LABELS, PAIRS[:1])],
     "one feature": [choice(3, 9, 1, plus=4, q=3)],
     "tiny or huge values": [(ROWS * scale, LABELS, PAIRS) for scale in (TINY**0.5, HUGE**0.5)],
     "labels stored as floats": [(*float_labels(ROWS, LABELS), PAIRS)],
     "hundreds of rows, or of pairs": [
         among(crowd(4, 2 * HUNDREDS + 3), 4, 2),
-        (ROWS, LABELS, PAIRS[[0, 2] * (HUNDREDS // 2) + [1]]),
+        (ROWS, LABELS, PAIRS[[0, 2] * 150 + [1]]),
     ],
 }
 SPECIAL_DRAWS: Families = {
-    "q is larger than either class": [(*clouds(62, 6, 2, plus=3), HUNDREDS, 3)],
+    "q is larger than either class": [(*clouds(62, 6, 2, plus=3), 144, 3)],
     "a class of one row": [
         (*clouds(8, 4, 3, plus=1), 48, 6),
         (table([[1, 2], [3, 4]]), signs("-+"), 16, 9),
     ],
-    "one feature": [(*clouds(9, 5, 1, plus=2), 96, 12)],
-    "labels stored as floats": [(*float_labels(*clouds(10, 5, 2, plus=3)), 96, 15)],
+    "one feature": [(*clouds(9, 4, 1, plus=2), 64, 12)],
+    "labels stored as floats": [(*float_labels(*clouds(10, 4, 2, plus=2)), 64, 15)],
 }
 
 

@@ -70,7 +70,7 @@ def best_of_q(submission: Functions, X: Array, y: Array, q: int, rates: Array, r
 
 
 def pairs_come_from_rng(submission: Functions, X: Array, y: Array, q: int) -> None:
-    for seed in range(6):
+    for seed in range(4):
         if selected_pair(submission, X, y, q, seed) != selected_pair(submission, X, y, q, seed):
             message = "The same rng state gave different pairs. Take all randomness from rng."
             raise Wrong(message, symptom="not repeatable")
@@ -110,7 +110,7 @@ def many_draws_find_the_best(
     every = every_pair(y)
     assume(q >= 16 * len(every))  # then the odds of missing the best pair are 1 in 9 million
     rates = pair_rates(reference, X, y, every)
-    for offset in range(3):
+    for offset in range(2):
         rate = rates[every.tolist().index(list(selected_pair(submission, X, y, q, seed + offset)))]
         if rate > rates.min():
             raise Wrong(

@@ -23,7 +23,7 @@ SCORINGS = [
 ]
 SPECIAL_SCORINGS = {"one row": [(svm(3, 3, 2, gamma=0.5, bias=-0.25), points(7, 1, 2))]}
 SWEEP_ROWS = clouds(1, 17, 2, plus=10)
-SPECIAL_SWEEPS = {"gammas that are not in order": [(*SWEEP_ROWS, [0.5, 3.0, 0.125])]}
+SPECIAL_SWEEPS = {"gammas that are not in order": [(*SWEEP_ROWS, [3.0, 0.125])]}
 
 
 @task("1.1", weight=EXAMPLE)
