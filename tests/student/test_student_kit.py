@@ -45,6 +45,23 @@ def test_a_failure_is_explained_and_holds_up_its_callers(kit):
     assert "Tasks: 1.1" in marginkit("check", "9.9", cwd=kit, status=1)
 
 
+def test_a_shape_is_charged_where_it_is_made_and_no_points_are_shown(kit):
+    column = "\nright = svm_scores\ndef svm_scores(model, X): return right(model, X)[:, None]\n"
+    write(kit, SOLUTIONS | {"kernel_svm.py": SOLUTIONS["kernel_svm.py"] + column})
+    output = marginkit("check", "kernel_svm", cwd=kit, status=1)
+    assert "should have shape (3,), but it has shape (3, 1)" in output
+    outcomes = re.findall(r"(?m)^. 1\.\d \w+ +(.*)", output)
+    assert outcomes == ["passed", "passed", "failed", "held up"]
+
+
+def test_a_plain_tuple_that_trips_a_later_task_is_named(kit):
+    loose = "\nright = train_svm\ndef train_svm(*given): return tuple(right(*given))\n"
+    write(kit, SOLUTIONS | {"kernel_svm.py": SOLUTIONS["kernel_svm.py"] + loose})
+    output = marginkit("check", "1.4", cwd=kit, status=1)
+    assert "1.2 train_svm returns a plain tuple in place of the record Svm" in output
+    assert "Next: 1.2" in output
+
+
 def test_prints_and_a_traceback_of_the_students_own_lines(kit):
     write(kit, posterior_doing("print('got', len(scores))\nnp.stack([])"))
     output = marginkit("check", "4.6", cwd=kit, status=1)
@@ -55,7 +72,7 @@ def test_prints_and_a_traceback_of_the_students_own_lines(kit):
 def test_debug_stops_at_a_breakpoint(kit):
     write(kit, posterior_doing("breakpoint()"))
     command = [sys.executable, "-m", "marginkit", "check", "4.6", "--debug"]
-    keys = "p len(scores) * 111\n" + "c\n" * 9
+    keys = "p len(scores) * 111\n" + "c\n" * 12
     done = subprocess.run(command, cwd=kit, input=keys, capture_output=True, text=True)
     assert "(Pdb) 333" in done.stdout
     assert done.returncode == 0
@@ -79,7 +96,7 @@ def test_plain_pytest(kit):
     done = subprocess.run(
         [sys.executable, "-m", "pytest"], cwd=kit, env=env, capture_output=True, text=True
     )
-    assert re.search(r"\b2 failed, \d\d passed", done.stdout), done.stdout
+    assert re.search(r"\b3 failed, \d+ passed", done.stdout), done.stdout
     assert "half the log-odds" in done.stdout
 
 
