@@ -7,21 +7,19 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
-from xml.etree import ElementTree
 
 import jinja2
-from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from marginkit.errors import UserError
+from marginkit.pages.formulas import to_mathml
 from marginkit.stamps import stamp
 
 PAGE = Path(__file__).with_name("handout.html.jinja")
 STAMP = re.compile(rb"(.*)<!-- made from (\w+), as (\w+) -->\n", re.DOTALL)
-ARGUMENTS = {"mfrac": 2, "mroot": 2, "msub": 2, "msup": 2, "msubsup": 3, "munderover": 3}
 TASK_OR_QUESTION = re.compile(r"(?:Task|Written answer) ([^\s:]+)")
 
 
@@ -74,21 +72,8 @@ def same_page(old: bytes, new: bytes) -> bool:
 
 
 def _mathml(latex: str, options: dict[str, Any]) -> str:
-    """Convert a formula. Of what it does not know, latex2mathml makes nonsense without a word."""
     try:
-        mathml = convert(latex, display="block" if options["display_mode"] else "inline")
-        root = ElementTree.fromstring(mathml)
-    except Exception as error:  # its own exceptions have no common base
-        raise _unreadable(latex, f"it is malformed ({type(error).__name__})") from None
-    if unknown := re.search(r"\\\w+|&", " ".join(root.itertext())):
-        raise _unreadable(latex, f"{unknown[0]} is not supported there")
-    if environment := re.search(r"\\begin\{(?!cases|array|[pbvV]?matrix)(.*?)\}", latex):
-        raise _unreadable(latex, f"{environment[1]} is not supported; write one formula a line")
-    if any(len(e) != ARGUMENTS.get(e.tag.rpartition("}")[2], len(e)) for e in root.iter()):
-        raise _unreadable(latex, "a command lacks an argument")
-    # Browsers put no space round a function's name, and would show "n log n" as one word.
-    return re.sub(r"<mi>(ln|log)</mi>", r'<mo lspace="0.17em" rspace="0.17em">\1</mo>', mathml)
-
-
-def _unreadable(latex: str, reason: str) -> UserError:
-    return UserError(f"The handout's formula {latex.strip()} cannot be shown: {reason}.")
+        return to_mathml(latex, is_block=options["display_mode"])
+    except ValueError as reason:
+        message = f"The handout's formula {latex.strip()} cannot be shown: {reason}."
+        raise UserError(message) from None

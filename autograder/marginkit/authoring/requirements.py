@@ -9,8 +9,9 @@ from packaging.utils import canonicalize_name
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 STAFF_ONLY = {
-    "latex2mathml", "markdown-it-py", "mdit-py-plugins", "openpyxl", "packaging", "py-landlock",
-    "pyseccomp", "python-dateutil", "pyyaml", "rich", "tomli-w", "tzdata",
+    "flask", "latex2mathml", "mammoth", "markdown-it-py", "mdit-py-plugins", "nh3", "openpyxl",
+    "packaging", "py-landlock", "pygments", "pypdfium2", "pyseccomp", "python-dateutil", "pyyaml",
+    "rich", "tomli-w", "tzdata", "waitress",
 }  # fmt: skip
 
 

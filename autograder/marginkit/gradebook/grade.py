@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from marginkit.checking.results import TaskResult
 from marginkit.gradebook.lateness import Lateness
-from marginkit.gradebook.records import TOTAL, Mark, MarkBasis
+from marginkit.gradebook.records import TOTAL, CodeComment, Mark, MarkBasis
 
 HoldKind = Literal["regrade", "mark", "dispute", "override", "time", "group", "renamed", "doubt"]
 
@@ -75,6 +75,7 @@ class Grade(BaseModel):
     pending: list[str] = []
     lateness: Lateness | None = None
     overrides: list[Override] = []
+    comments: list[CodeComment] = []  # one with another digest is about earlier files
     notes: list[str]  # for the student
     warnings: list[str]  # for staff
     holds: list[Hold] = []

@@ -1,5 +1,6 @@
 """The class's grades: what the checks found, with marks, overrides and lateness applied."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -44,6 +45,12 @@ class Grades:
 
     def __iter__(self) -> Iterator[Grade]:
         return map(self.of, self.records)
+
+    def through(self, book: Gradebook) -> "Grades":
+        """The same, read through another connection to the gradebook."""
+        other = copy.copy(self)
+        other.book = book
+        return other
 
     def matches_on(self, roster: Roster) -> Matches:
         """Where staff have said whose a submission is, that stands for as long as its files do."""
@@ -95,6 +102,7 @@ class Grades:
                 for answer in answers
                 if answer.id in asked
             ],
+            comments=self.book.comments(student),
             notes=[*origin.notes, *code.notes],
             warnings=[*origin.warnings, *code.warnings],
             protections=code.protections,

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from pydantic import BaseModel
 
 from marginkit.assignment.manifest import Manifest, Question
+from marginkit.checking.results import Place
 from marginkit.lms.roster import Listed
 from marginkit.lms.submission import Origin
 from marginkit.sheets.reading import Sheet
@@ -147,6 +148,25 @@ class Decision(BaseModel):
     maximum: float | None = None
     prompt: str = ""  # of an overridden question
     usual_due: datetime | None = None  # the deadline that an extension replaced
+
+
+class CodeComment(BaseModel):
+    """What a marker wrote to a student about one task's code."""
+
+    function: str  # the task's, which outlasts a renumbering
+    place: Place | None = None  # None if it is about the whole task
+    text: str
+    who: str
+    digest: str  # of the files that the marker read
+    id: int = 0
+
+
+class Marker(BaseModel):
+    """Someone with a link to `marginkit review`."""
+
+    name: str
+    secret: str
+    is_instructor: bool  # may see names, decide for students, export, and make links
 
 
 class Change(NamedTuple):

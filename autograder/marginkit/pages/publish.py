@@ -1,5 +1,6 @@
 """Rebuilding the output folder from the gradebook, touching only the files that differ."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from marginkit.gradebook.grade import Grade
@@ -17,8 +18,11 @@ def write_pages(folder: Path) -> Overview:
         return publish(Grades(book))
 
 
-def publish(grades: Grades) -> Overview:
-    """Write grades.csv, index.html, feedback/ and results/."""
+def publish(grades: Grades, unchanged: Mapping[str, Grade] | None = None) -> Overview:
+    """Write grades.csv, index.html, feedback/ and results/.
+
+    `unchanged` holds the grades of students whose own files are known to be up to date.
+    """
     folder, outputs, overview = grades.book.folder, Outputs(grades.book), Overview.start(grades)
     table_file, page_file = (folder / name for name in CLASS_FILES)
     pages = {path for student in grades.records for path in student_files(folder, student)}
@@ -26,9 +30,12 @@ def publish(grades: Grades) -> Overview:
     items = [*grades.manifest.scored_tasks, *grades.manifest.scored_questions]
     table = [["student", "status", "score", "max_score", *items]]
     try:
-        for grade in grades:
+        for student in grades.records:
+            grade = (unchanged or {}).get(student)
+            if grade is None:
+                grade = grades.of(student)
+                _write_student(outputs, folder, grade)
             overview.add(grade)
-            _write_student(outputs, folder, grade)
             totals = map(points, [grade.score, grade.max_score])
             parts = ["pending" if id in grade.pending else points(grade.scores[id]) for id in items]
             table.append([grade.student, grade.status, *totals, *parts])

@@ -26,14 +26,20 @@ def class_page(overview: Overview) -> bytes:
 
 
 def _render(template: str, **values: object) -> bytes:
-    page = _environment().get_template(template).render(values).replace("\r\n", "\n")
+    return printable(template_environment("marginkit.pages").get_template(template).render(values))
+
+
+def printable(page: str) -> bytes:
+    """Control characters are spelled out, so that none can hide or reorder text."""
+    page = page.replace("\r\n", "\n")
     return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], page).encode()
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def template_environment(*packages: str) -> jinja2.Environment:
+    """For the templates of these packages."""
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("marginkit.pages"),
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(package) for package in packages]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

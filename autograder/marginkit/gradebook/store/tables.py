@@ -17,11 +17,13 @@ from marginkit.checking.results import CodeResult
 from marginkit.gradebook.records import (
     Asked,
     Change,
+    CodeComment,
     Decision,
     KeptFiles,
     LogLine,
     MarkBasis,
     MarkEntry,
+    Marker,
     Settings,
     StudentRecord,
 )
@@ -45,6 +47,22 @@ class Gradebook:
         self._db.execute("BEGIN IMMEDIATE")
         with self._db:
             yield
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """For reading one state of the gradebook, while others go on writing."""
+        self._db.execute("BEGIN")
+        with self._db:
+            yield
+
+    def latest_change(self) -> int:
+        """A number that grows whenever anything that a grade follows from is written."""
+        return int(self._row("SELECT coalesce(max(serial), 0) FROM changes")[0])
+
+    def changes_since(self, serial: int) -> list[tuple[str, str]]:
+        """Each student and table. The student is empty where the table is the whole class's."""
+        query = "SELECT student, kind FROM changes WHERE serial > ?"
+        return self._db.execute(query, (serial,)).fetchall()
 
     def settings(self) -> Settings:
         rows = self._db.execute("SELECT key, value FROM settings")
@@ -158,6 +176,33 @@ class Gradebook:
         else:
             query = "DELETE FROM decisions WHERE student = ? AND subject = ?"
             self._db.execute(query, (student, subject))
+
+    # Comments on code.
+
+    def comments(self, student: str) -> list[CodeComment]:
+        query = "SELECT id, comment FROM comments WHERE student = ? ORDER BY id"
+        return [
+            CodeComment.model_validate_json(text).model_copy(update={"id": id})
+            for id, text in self._db.execute(query, (student,))
+        ]
+
+    def add_comment(self, student: str, comment: CodeComment) -> None:
+        self._put("comments", None, student, _model_json(comment))
+
+    def remove_comment(self, id: int) -> None:
+        self._db.execute("DELETE FROM comments WHERE id = ?", (id,))
+
+    # Those who have a link to `marginkit review`.
+
+    def markers(self) -> list[Marker]:
+        rows = self._db.execute("SELECT marker FROM markers ORDER BY lower(name)")
+        return [Marker.model_validate_json(text) for (text,) in rows]
+
+    def put_marker(self, marker: Marker) -> None:
+        self._put("markers", marker.name, _model_json(marker))
+
+    def remove_marker(self, name: str) -> None:
+        self._db.execute("DELETE FROM markers WHERE name = ?", (name,))
 
     # The log, and the scores as it last saw them.
 

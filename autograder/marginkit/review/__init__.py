@@ -1,0 +1,1 @@
+"""`marginkit review`: marking and settling a class in the browser."""

@@ -1,0 +1,2 @@
+{% include "forms.js" %}
+{% include "keys.js" %}

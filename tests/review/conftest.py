@@ -1,0 +1,26 @@
+import pytest
+
+from marginkit.gradebook.store.database import open_gradebook
+from marginkit.review.access import give_link
+from marginkit.review.app import create_app
+from marginkit.review.site import Site
+
+
+@pytest.fixture
+def site(course):
+    return Site(course.out)
+
+
+@pytest.fixture
+def client_for(site):
+    """Gives a client that follows a marker's own link, with no server in between."""
+    app = create_app(site)
+
+    def client_for(name, is_instructor=True):
+        with open_gradebook(site.folder, alone=False) as book:
+            secret = give_link(book, name, is_instructor=is_instructor).secret
+        client = app.test_client()
+        client.root = f"/{secret}"
+        return client
+
+    return client_for
