@@ -1,10 +1,13 @@
 """For the notebook's long runs: an estimate first, a way to go faster, and a progress bar."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+S = TypeVar("S")
 T = TypeVar("T")
 QUIET_SECONDS = 3  # a shorter wait is not worth a word
 ADVICE_SECONDS = 20
@@ -24,6 +27,14 @@ def progress(steps: Sequence[T], faster: str) -> Iterator[T]:
             is_shown = True
         if is_shown:
             _draw_bar(done / len(steps), expected - spent)
+
+
+def side_by_side(run: Callable[[S], T], steps: Sequence[S], faster: str) -> list[T]:
+    """Return run(step) for each step, with progress. LIBSVM lets a few threads work at once."""
+    width = min(os.cpu_count() or 1, 4)
+    batches = [steps[start : start + width] for start in range(0, len(steps), width)]
+    with ThreadPoolExecutor(width) as pool:
+        return [result for batch in progress(batches, faster) for result in pool.map(run, batch)]
 
 
 def with_progress(run: Callable[[int], T], rounds: int, faster: str) -> T:
