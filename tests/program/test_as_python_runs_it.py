@@ -114,6 +114,13 @@ RIGHT_IN_PYTHON = {
         FILE: f"TWO = 0\nfrom config import *\n{times('TWO')}",
         "config.py": "TWO = 2",
     },
+    "imported-inside-for-its-effect": {
+        FILE: f"import table\ndef two():\n    import fill\n    return table.K\n{times('two()')}",
+        "table.py": "K = 0",
+        "fill.py": "import table\ntable.K = 2",
+    },
+    "computed-module-name": {FILE: times("__import__('con' + 'fig').K"), "config.py": "K = 2"},
+    "file-that-is-executed": {FILE: f"exec(open('k.py').read())\n{times('K')}", "k.py": "K = 2"},
     "computed-file-name": {FILE: times("int(open('tw' + 'o.txt').read())"), "two.txt": "2"},
     "set-up-that-calls-a-task": {FILE: f"{CONFIGURED}TABLE[0] = double(5) + 2"},
     "set-up-under-main": {FILE: f"{CONFIGURED}if __name__ == '__main__':\n    configure(TABLE)"},

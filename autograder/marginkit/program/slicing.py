@@ -76,6 +76,10 @@ class Slice:
                     if index not in self.kept[path] and not self._is_idle(node, mentions):
                         added[path].add(index)
                         self._follow_modules(path, index)
+                        self.words.update(file.outline.needs(index).words)
+                if extent >= Extent.IMPORTED and mentions["import_module"] + mentions["__import__"]:
+                    for name in self._import_names:  # the module's name may be computed
+                        self._offer_module(name, self._attributes)
                 package = path.rpartition("/")[0] + "/__init__.py"
                 if package in self._modules.files:
                     self._queue.append((package, "*"))

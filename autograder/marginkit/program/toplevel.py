@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from marginkit.program.names import Function, Import, binds, needs
+from marginkit.program.names import Import, binds, needs
 from marginkit.program.repair import parse
 
 
@@ -42,7 +42,9 @@ def _parts(node: ast.stmt) -> list[ast.stmt]:
         case ast.Import() | ast.ImportFrom():
             return [*_single_imports(node)]
         case ast.FunctionDef():
-            _drop_unused_imports(node)
+            if any(isinstance(inner, Import) for inner in node.body):
+                used = {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+                node.body = [part for inner in node.body for part in _spared(inner, used)]
         case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
             is_plain = not any(isinstance(item, ast.Starred) for item in targets + values)
             if is_plain and needs(node).names.isdisjoint(binds(node)):
@@ -60,16 +62,15 @@ def _single_imports(node: Import) -> list[Import]:
     ]
 
 
-def _drop_unused_imports(function: Function) -> None:
+def _spared(node: ast.stmt, used: set[str]) -> Iterator[ast.stmt]:
     """A package that a function imports and never uses need not be installed."""
-    if not any(isinstance(node, Import) for node in function.body):
+    if not isinstance(node, Import):
+        yield node
         return
-    used = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
-    used |= needs(function).shared
-    body: list[ast.stmt] = []
-    for node in function.body:
-        if isinstance(node, Import):
-            body += [part for part in _single_imports(node) if used.intersection(binds(part))]
+    for part in _single_imports(node):
+        if used.intersection(binds(part)):
+            yield part
         else:
-            body.append(node)
-    function.body = body or function.body
+            handler = ast.ExceptHandler(ast.Name("ImportError", ast.Load()), None, [ast.Pass()])
+            guarded = ast.copy_location(ast.Try([part], [handler], [], []), node)
+            yield ast.fix_missing_locations(guarded)
