@@ -81,10 +81,11 @@ class Explainer:
         with self._as_feedback():
             if may_run and not self._budget.is_used_up:
                 self._shrink_and_diagnose(task)
-            if may_run and not result.hint:
-                result.hint = cause_outside(
+            if may_run:
+                cause = cause_outside(
                     result.function, task.attempt, task.session, self._open_session, task.runner_on
                 )
+                result.hint = " ".join(filter(None, [result.hint, cause])) or None
         if self._feedback is Feedback.LINES:
             self._locate(task, may_run)
 

@@ -6,6 +6,7 @@ import importlib.abc
 import importlib.machinery
 import multiprocessing.context
 import multiprocessing.pool
+import shutil
 import sys
 import threading
 import warnings
@@ -40,6 +41,8 @@ def prepare(policy: Policy, notes: list[str]) -> None:
     _restore_numpy_names(notes)
     _use_threads_for_pools()
     _hide_progress_bars()
+    # A confined worker may not set permissions or times, which shutil's copies do in passing.
+    vars(shutil).update(dict.fromkeys(["copymode", "copystat"], lambda *args, **kwargs: None))
     sys.setrecursionlimit(5000)
     _ignore_breakpoints(notes)
 
