@@ -164,7 +164,7 @@ WRONG_IN_PYTHON = {
     ),
     "star-import": (
         {"w.ipynb": notebook([times("max(2, 1)"), "from numpy import *"])},
-        "`from numpy import *` at w.ipynb, cell 2, line 1 replaces Python's own max",
+        "import *\" at w.ipynb, cell 2, line 1 replaces Python's own max",
     ),
     "later-constant": (
         {"w.ipynb": notebook(["K = 2", times("K"), "K = 5\nprint(double(1))"])},
@@ -191,6 +191,7 @@ def test_wrong_in_python_is_not_repaired_and_its_cause_is_named(grade, name):
     task = grade(files).tasks[0]
     assert task.score == 0
     assert words in task.hint
+    assert task.edit is None or name == "defined-twice"
 
 
 def test_an_innocent_second_definition_is_not_blamed(grade):

@@ -98,6 +98,10 @@ UNTIDY = {
         },
         "",
     ),
+    "file-in-another-case": (
+        {"boosting.py": returning("len('rows.txt') - 7"), "Rows.txt": ""},
+        "names rows.txt, and the file is Rows.txt",
+    ),
     "broken-scratch": (
         {"boosting.py": f"{RIGHT}!ls\nD = [\n" + "[1, 2],\n" * 2000 + "]\nfor x in range(3)\n  x"},
         "expected ':'",

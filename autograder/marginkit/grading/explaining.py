@@ -79,13 +79,18 @@ class Explainer:
             task.session.close()
         may_run = not _explains_itself(task.shown, task.attempt)
         with self._as_feedback():
-            if may_run and not self._budget.is_used_up:
-                self._shrink_and_diagnose(task)
+            cause = None
             if may_run:
                 cause = cause_outside(
                     result.function, task.attempt, task.session, self._open_session, task.runner_on
                 )
-                result.hint = " ".join(filter(None, [result.hint, cause])) or None
+            if cause:
+                # A right function has no mistake to look for. A second definition of it may have.
+                result.hint, may_run = cause.text, cause.name == result.function
+            if may_run and not self._budget.is_used_up:
+                self._shrink_and_diagnose(task)
+            if cause and result.diagnosis and result.failure:
+                result.message = result.failure.message = f"{result.message}\n{cause.text}"
         if self._feedback is Feedback.LINES:
             self._locate(task, may_run)
 

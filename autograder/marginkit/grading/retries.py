@@ -134,7 +134,7 @@ def cause_outside(
     session: Session,
     open_session: OpenSession,
     runner_on: RunnerOn,
-) -> str | None:
+) -> causes.Cause | None:
     """What makes the function fail, if that lies in another part of the student's files."""
     failures = [failed for failed in attempt.failed.values() if not failed.slip]
     errors = [str(failed.error) for failed in failures if failed.kind is FaultKind.RAISED]

@@ -14,19 +14,24 @@ from marginkit.program.statements import Definitions
 from marginkit.program.steps import Step, compile_step
 
 
+class Cause(NamedTuple):
+    text: str
+    name: str = ""  # the one that is defined or set again
+
+
 class Suspect(NamedTuple):
-    cause: str
+    cause: Cause
     without: Program  # if the task passes in this, the cause is the true one
 
 
-def absent_thing(program: Program, function: str, errors: str) -> str | None:
+def absent_thing(program: Program, function: str, errors: str) -> Cause | None:
     """Where a name or a file is, if `errors` say that Python did not find it."""
     for name in re.findall(r"name '(\w+)' is not defined", errors):
         defines = re.compile(rf"(?m)^ *(?:(?:def|class) {name}\b|{name} *=|.*import .*\b{name}$)")
         for path in program.reached_from(function).kept:
             for cell in program.sources.read[path].source.prose:
                 if defines.search(cell.source):
-                    return (
+                    return Cause(
                         f"{name} is defined in {path}, cell {cell.number}, which is a {cell.kind} "
                         "cell, so Python never runs it. Make it a code cell."
                     )
@@ -36,7 +41,7 @@ def absent_thing(program: Program, function: str, errors: str) -> str | None:
         for path in program.work.files:
             spellings = (base := path.rpartition("/")[2], base.removesuffix(".py"))
             if name not in spellings and name.lower() in map(str.lower, spellings):
-                return (
+                return Cause(
                     f"The code asks for {name}, and the file is called {path}. "
                     "On Linux, where work is graded, upper and lower case differ."
                 )
@@ -68,7 +73,9 @@ def _later_values(program: Program, path: str, name: str) -> Iterator[Suspect]:
     for kept in sorted({1, len(setters) - 1}, reverse=True):
         earlier, later = (file.source.place(setters[n].line) for n in (kept - 1, -1))
         cause = f"{later} {verb}, and Python uses that in place of the one at {earlier}."
-        yield Suspect(cause, _with(program, path, [s for s in steps if s not in setters[kept:]]))
+        yield Suspect(
+            Cause(cause, name), _with(program, path, [s for s in steps if s not in setters[kept:]])
+        )
 
 
 def _star_imports(program: Program, path: str, reached: Slice) -> Iterator[Suspect]:
@@ -78,17 +85,17 @@ def _star_imports(program: Program, path: str, reached: Slice) -> Iterator[Suspe
         node = file.outline.statements[index]
         if not isinstance(node, ast.ImportFrom):
             continue
-        opening = f"`{ast.unparse(node)}` at {file.source.place(node.lineno)} replaces"
+        opening = f'"{ast.unparse(node)}" at {file.source.place(node.lineno)} replaces'
         # The grader imports nothing on a student's word. pylab passes NumPy's names on.
         library = sys.modules.get("numpy" if node.module == "pylab" else node.module or "")
         if hidden := [name for name in used if hasattr(library, name) and name[0] != "_"]:
             names = ", ".join(hidden)
             restore = compile_step(ast.parse(f"from builtins import {names}").body[0], path)
             cause = f"{opening} Python's own {names}. Import only the names that you need."
-            yield Suspect(cause, _with(program, path, [*steps, restore]))
+            yield Suspect(Cause(cause), _with(program, path, [*steps, restore]))
         others = [step for step in steps if step.line != node.lineno]
         cause = f"{opening} a name that your code uses. Import only the names that you need."
-        yield Suspect(cause, _with(program, path, others))
+        yield Suspect(Cause(cause), _with(program, path, others))
 
 
 def _with(program: Program, path: str, steps: list[Step]) -> Program:

@@ -92,8 +92,7 @@ def read_program(
     for path in program.modules:
         own = [name for name, home in homes.items() if home == path]
         notes += _notes_on(modules.read[path], own)
-    if tasks is None:
-        notes += program.notes
+    notes += [note for note in program.notes if tasks is None or NOT_NEEDED not in note]
     return replace(program, notes=_shortened([*work.notes, *modules.notes, *notes]))
 
 
@@ -123,6 +122,7 @@ def with_statements(program: Program, functions: Collection[str], extent: Extent
         if not extent and (lines := needed.skipped_lines(path)):
             count = counted(len(lines), "top-level statement")
             notes.append(f"Skipped {count} {NOT_NEEDED}, from {file.source.place(lines[0])}.")
+    notes += _in_another_case(program.work, needed.words)
     return replace(
         program,
         modules=loaded,
@@ -177,6 +177,17 @@ def _data_files(program: Program, words: set[str], root: str, only_named: bool) 
             files.setdefault(path_from(root, name), handed_in[name])
             room -= len(handed_in[name])
     return files
+
+
+def _in_another_case(work: SubmissionFiles, words: set[str]) -> list[str]:
+    """Such code passes on a Mac or on Windows, so the student must be told before grading."""
+    names = {name.rpartition("/")[2] for name in work.files}
+    by_lower_case = {name.lower(): name for name in sorted(names) if "." in name}
+    return [
+        f"The code names {word}, and the file is {by_lower_case[word.lower()]}. Use the same case."
+        for word in sorted({word.rpartition("/")[2] for word in words} - names)
+        if word.lower() in by_lower_case
+    ]
 
 
 def _why_nothing_was_found(work: SubmissionFiles, modules: Modules) -> str:
