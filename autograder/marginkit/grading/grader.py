@@ -16,6 +16,7 @@ from marginkit.grading.explaining import Explainer
 from marginkit.grading.mode import Feedback, Mode
 from marginkit.grading.recording import RecordedSolutions
 from marginkit.grading.retries import Retries
+from marginkit.grading.set_up import OtherLibraries
 from marginkit.grading.submission import SolutionsAndMistakes, SubmissionRun
 from marginkit.intake.files import SubmissionFiles
 from marginkit.program.reader import Program, Unreadable, read_program
@@ -40,6 +41,7 @@ class Grader:
         self.assignment, self.launcher, self.mode = assignment, launcher, mode
         self.records = record_classes(assignment)
         self.suite = collect(assignment, with_hidden=mode is Mode.FULL)
+        self._other_libraries = OtherLibraries(launcher)
         self.solutions: SolutionsAndMistakes
         if mode is Mode.HANDOUT:
             self.solutions = RecordedSolutions(assignment, self.records)
@@ -76,6 +78,7 @@ class Grader:
             result = self._grade(program, tasks, feedback)
             if self.mode is Mode.FULL:
                 add_doubts(result, program, grade_from)
+                result.doubts += self._other_libraries.doubts(result, program)
             return result
         except Unreadable as reason:
             return CodeResult(status="unreadable", message=str(reason), notes=list(work.notes))

@@ -20,6 +20,9 @@ def open_grader(
     with closing(open_launcher(policy)) as launcher:
         # Imported only now, so that it overlaps with the launcher's own imports.
         from marginkit.grading.grader import Grader
+        from marginkit.grading.set_up import prove_set_up
 
         with closing(Grader(assignment, launcher, mode)) as grader:
+            if mode is Mode.FULL:
+                prove_set_up(assignment, launcher)
             yield grader

@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 _LENGTH = struct.Struct("<Q")
 POLL_SECONDS = 0.05
+# What a worker that was not forked sends first: the token that it was given, and its pid.
+CALLING_CARD = struct.Struct("<16sQ")
 
 
 class Oversized(Exception):

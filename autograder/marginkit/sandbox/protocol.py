@@ -59,6 +59,11 @@ class Batch(NamedTuple):
     calls: list[bytes]  # each an encoded Call or Patched
 
 
+class Probe(NamedTuple):
+    modules: list[str]  # that it must be able to import
+    canaries: list[str]  # files that it must not be able to read
+
+
 class CallbackResult(NamedTuple):
     value: object
     rng_states: list[list[int]]
@@ -74,6 +79,11 @@ class CallbackError(NamedTuple):
 class Greeting(NamedTuple):
     protections: list[str]
     unavailable: list[str]  # why any other protection is not active
+
+
+class Probed(NamedTuple):
+    faults: dict[str, str]  # the error, by what could not be used
+    readable: list[str]  # of the canaries
 
 
 class Loading(NamedTuple):
@@ -133,8 +143,10 @@ class Traced(NamedTuple):
 
 
 Outcome = Returned | Raised
-Request = Load | Call | Patched | Batch | CallbackResult | CallbackError
-Message = Request | Greeting | Loading | Loaded | Callback | Replies | Outcome | Note | Traced
+Request = Probe | Load | Call | Patched | Batch | CallbackResult | CallbackError
+Message = (
+    Request | Greeting | Probed | Loading | Loaded | Callback | Replies | Outcome | Note | Traced
+)
 
 
 def _field_types(message: Any) -> list[Any]:

@@ -1,5 +1,6 @@
 """Opening the gradebook: one SQLite file, from which every other output is rebuilt."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -12,6 +13,9 @@ from marginkit.gradebook.store.tables import Gradebook
 
 FILE = "gradebook.sqlite"
 WAIT_SECONDS = 30  # for another writer's transaction
+FULL_BELOW_BYTES = 2**20
+_LOCK_ERRORS = ("LOCK", "NOLFS", "PROTOCOL")  # parts of SQLite's names for its errors
+_USE_A_LOCAL_DISK = "Move the folder to a disk of this computer, and give that one."
 
 
 @contextmanager
@@ -23,6 +27,7 @@ def open_gradebook(
         folder.mkdir(parents=True, exist_ok=True)
     else:
         _require_file(folder)
+    _refuse_sync_conflicts(folder)
     with _explained(folder), ExitStack() as stack:
         if alone:
             # An open transaction is a lock that works on every system, and dies with its process.
@@ -30,9 +35,9 @@ def open_gradebook(
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         db = stack.enter_context(closing(_connect(folder / FILE)))
         book = _prepare(db, folder)
-        db.execute("PRAGMA journal_mode = WAL")
-        # A result survives a kill at once, and can be computed again after a power cut.
-        db.execute(f"PRAGMA synchronous = {'NORMAL' if grading else 'FULL'}")
+        # A write-ahead log needs shared memory, which network folders lack, and keeps recent
+        # changes in a second file, which a sync or a copy can leave behind.
+        db.execute("PRAGMA journal_mode = DELETE")
         yield book
 
 
@@ -68,6 +73,16 @@ def _require_file(folder: Path) -> None:
         raise UserError(f"{folder} has no {FILE}. Give the folder that `marginkit grade -o` wrote.")
 
 
+def _refuse_sync_conflicts(folder: Path) -> None:
+    for path in folder.glob("*.sqlite"):
+        if path.name.startswith(Path(FILE).stem) and "conflict" in path.name.lower():
+            raise UserError(
+                f"{folder} holds both {FILE} and {path.name}: it was changed on two computers, and "
+                "the sync kept both versions. Either may have marks that the other lacks. Keep the "
+                f"one that you want as {FILE}, and move the other out of the folder."
+            )
+
+
 def _format_of(db: sqlite3.Connection) -> int | None:
     """None for an empty file."""
     if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
@@ -99,15 +114,58 @@ def _explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code == sqlite3.SQLITE_BUSY:
-            message = f"Another marginkit command is using {folder}. Try again when it has ended."
-        elif code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
-            message = f"{folder / FILE} is damaged, or not a gradebook. Restore it from a backup."
-        elif code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            raise disk_full(folder / FILE, error) from None
-        elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
-            message = f"{folder} cannot be written to ({error}). Check its permissions and space."
-        else:
-            raise
-        raise UserError(message) from None
+        if explained := _explanation(error, folder):
+            raise explained from None
+        raise
+
+
+def _explanation(error: sqlite3.DatabaseError, folder: Path) -> UserError | None:
+    code, name = (
+        getattr(error, "sqlite_errorcode", 0) & 0xFF,
+        getattr(error, "sqlite_errorname", ""),
+    )
+    if code == sqlite3.SQLITE_BUSY:
+        return UserError(
+            f"Another marginkit command is using {folder}. Try again when it has ended. If none "
+            f"is, this may be a network folder that cannot lock files. {_USE_A_LOCAL_DISK}"
+        )
+    if "SHM" in name:
+        return UserError(
+            f"{folder / FILE} was last saved in a way that a network folder cannot open ({name}). "
+            "Run one command on it on a disk of this computer. After that it opens here too."
+        )
+    if any(part in name for part in _LOCK_ERRORS) and code != sqlite3.SQLITE_LOCKED:
+        return UserError(
+            f"Files in {folder} cannot be locked ({name}), as happens on some network drives. "
+            f"Two commands could then damage the gradebook. {_USE_A_LOCAL_DISK}"
+        )
+    if name == "SQLITE_READONLY_DBMOVED":
+        return UserError(
+            f"{folder / FILE} was replaced while this command was using it, perhaps by a program "
+            "that syncs the folder. Let the sync finish, and run the command again."
+        )
+    if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+        return UserError(
+            f"{folder / FILE} is damaged, or not a gradebook. If the folder is synced, let the "
+            "sync finish. Otherwise restore the file from a backup."
+        )
+    if code == sqlite3.SQLITE_FULL or (code == sqlite3.SQLITE_IOERR and _is_full(folder)):
+        return disk_full(folder / FILE, error)
+    if code == sqlite3.SQLITE_IOERR:
+        return UserError(
+            f"{folder / FILE} could not be read or written ({name}). Its drive may be disconnected "
+            "or failing, or you may be over a quota. What was recorded before is safe: see to the "
+            "drive, and run the command again."
+        )
+    if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+        return UserError(
+            f"{folder} cannot be written to ({error}). Check its permissions and space."
+        )
+    return None
+
+
+def _is_full(folder: Path) -> bool:
+    try:
+        return shutil.disk_usage(folder).free < FULL_BELOW_BYTES
+    except OSError:  # the drive has gone
+        return False

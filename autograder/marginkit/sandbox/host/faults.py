@@ -8,6 +8,7 @@ from marginkit.sandbox import protocol, wire
 from marginkit.sandbox.protocol import FaultKind, Raised, Returned
 
 MAX_TEXT_CHARS = 4000
+TOO_MUCH_MEMORY = "used more memory than the limit allows."
 FaultStatus = Literal["failed", "missing", "timeout", "crashed"]
 
 _STATUSES: dict[FaultKind, FaultStatus] = {
@@ -83,7 +84,7 @@ def _from_error(function: str, raised: Raised) -> CallFailed:
             kind = FaultKind.FORBIDDEN
             message = f"uses {text}, which is not allowed: that part is yours to write."
         case FaultKind.MEMORY:
-            kind, message = FaultKind.MEMORY, "used more memory than the limit allows."
+            kind, message = FaultKind.MEMORY, TOO_MUCH_MEMORY
         case FaultKind.EXIT:
             kind, message = FaultKind.EXIT, f"ended the program ({text})."
         case _:

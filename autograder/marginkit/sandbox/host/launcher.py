@@ -1,10 +1,13 @@
 """Starting and ending worker processes."""
 
 import dataclasses
+import importlib.util
+import itertools
 import json
 import os
 import secrets
 import socket
+import struct
 import subprocess
 import sys
 import tempfile
@@ -15,7 +18,9 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from marginkit.assignment.layout import ENGINE
-from marginkit.errors import MachineFault, UserError
+from marginkit.errors import MachineFault, UserError, missing_package
+from marginkit.sandbox.channel import CALLING_CARD
+from marginkit.sandbox.host.meter import LinuxMeter, Meter, PortableMeter
 from marginkit.sandbox.host.policies import library_paths
 from marginkit.sandbox.policy import Policy
 
@@ -47,6 +52,7 @@ class Process:
     pid: int
     connection: socket.socket
     scratch: Path
+    meter: Meter
     end: Callable[[], int]  # kills it, clears up, and returns its exit code
 
 
@@ -81,6 +87,9 @@ def _start_server(
         [sys.executable, "-P", "-c", _BOOTSTRAP, json.dumps(settings)],
         env={"PATH": os.defpath} | inherited | _SETTINGS,
         stdout=subprocess.DEVNULL,
+        # Ctrl-C and Jupyter's stop button go to a whole group, and are meant for the grader alone.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         **options,
     )
 
@@ -88,6 +97,7 @@ def _start_server(
 class ForkLauncher:
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
+        self._numbers = itertools.count()
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._server = _start_server(
@@ -96,24 +106,27 @@ class ForkLauncher:
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 cwd="/",
-                start_new_session=True,  # it must survive Ctrl-C to clear up
             )
 
     def start(self) -> Process:
         ours, theirs = socket.socketpair()
         with theirs:
-            pid, scratch = self._ask(b"fork", [theirs.fileno()])
-        return Process(pid, ours, Path(scratch), lambda: int(self._ask(b"%d" % pid, [])))
+            pid, scratch = self._ask(0, [theirs.fileno()])
+        return Process(pid, ours, Path(scratch), LinuxMeter(pid), lambda: int(self._ask(pid, [])))
 
     def close(self) -> None:
         self._control.close()
         self._server.wait()
 
-    def _ask(self, request: bytes, descriptors: list[int]) -> Any:
+    def _ask(self, pid: int, descriptors: list[int]) -> Any:
+        """Have the server end the worker with this pid, or start one on this descriptor."""
+        number = next(self._numbers)
         with suppress(ConnectionError):
-            socket.send_fds(self._control, [request], descriptors)
-            if reply := self._control.recv(8192):
-                return json.loads(reply)
+            socket.send_fds(self._control, [json.dumps([number, pid]).encode()], descriptors)
+            while message := self._control.recv(8192):
+                answered, reply = json.loads(message)
+                if answered == number:  # Ctrl-C may have left an earlier reply unread
+                    return reply
         raise UserError(
             "The process that starts workers has ended: it was killed, perhaps for want of memory, "
             "or it printed the cause above. Finished results are kept."
@@ -124,48 +137,79 @@ class SpawnLauncher:
     """For Windows and macOS. One worker is always warming up, ahead of need."""
 
     def __init__(self, policy: Policy) -> None:
+        if not importlib.util.find_spec("psutil"):
+            raise missing_package("psutil")
         self.policy = policy
-        self._warm_up()
+        self._spare = _Spawned(policy)
 
-    def _warm_up(self) -> None:
+    def start(self) -> Process:
+        # The spare may have been killed while it waited, so a failure counts only the second time.
+        for _ in range(2):
+            spawned, self._spare = self._spare, _Spawned(self.policy)
+            try:
+                if process := spawned.connect():
+                    return process
+            except BaseException:
+                spawned.end()
+                raise
+            code = spawned.end()
+        raise MachineFault(f"A worker could not start (exit code {code}).")
+
+    def close(self) -> None:
+        self._spare.end()
+
+
+class _Spawned:
+    """A new Python, which calls back once it has imported the libraries."""
+
+    def __init__(self, policy: Policy) -> None:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._listener.settimeout(0.2)
         self._token = secrets.token_bytes(16)
         self._scratch = tempfile.TemporaryDirectory(prefix="marginkit-", ignore_cleanup_errors=True)
-        address = {"port": self._listener.getsockname()[1]}
-        self._child = _start_server(
-            self.policy, address, stdin=subprocess.PIPE, cwd=self._scratch.name
-        )
+        address = {"port": self._listener.getsockname()[1], "grader": os.getpid()}
+        self._child = _start_server(policy, address, stdin=subprocess.PIPE, cwd=self._scratch.name)
         assert self._child.stdin
         with self._child.stdin as pipe:
             pipe.write(self._token)
 
-    def start(self) -> Process:
-        child, scratch, connection = self._child, self._scratch, self._accept()
-        self._listener.close()
-        self._warm_up()
-        return Process(child.pid, connection, Path(scratch.name), lambda: _end(child, scratch))
-
-    def _accept(self) -> socket.socket:
+    def connect(self) -> Process | None:
+        """None if it has ended."""
         while self._child.poll() is None:
             try:
                 connection, _ = self._listener.accept()
-                connection.settimeout(5)
-                if secrets.compare_digest(connection.recv(len(self._token)), self._token):
-                    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    return connection
-                connection.close()
             except TimeoutError:
                 continue
-        raise MachineFault("A worker could not start.")
+            if pid := self._pid_behind(connection):
+                self._listener.close()
+                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                scratch = Path(self._scratch.name)
+                return Process(pid, connection, scratch, PortableMeter(pid), self.end)
+            connection.close()
+        return None
 
-    def close(self) -> None:
-        _end(self._child, self._scratch)
+    def _pid_behind(self, connection: socket.socket) -> int | None:
+        """It may not be our child's: on Windows, a venv's python.exe only starts the real one."""
+        connection.settimeout(5)
+        with suppress(OSError, struct.error):
+            token, pid = CALLING_CARD.unpack(connection.recv(CALLING_CARD.size))
+            if secrets.compare_digest(token, self._token):
+                return int(pid)
+        return None
+
+    def end(self) -> int:
+        import psutil
+
+        offspring = []
+        if self._child.poll() is None:
+            with suppress(psutil.Error):
+                offspring = psutil.Process(self._child.pid).children(recursive=True)
+        self._child.kill()
+        for process in offspring:
+            with suppress(psutil.Error):
+                process.kill()
+        code = self._child.wait()
+        psutil.wait_procs(offspring, timeout=1)  # Windows deletes no folder that is in use
         self._listener.close()
-
-
-def _end(child: "subprocess.Popen[bytes]", scratch: "tempfile.TemporaryDirectory[str]") -> int:
-    child.kill()
-    code = child.wait()
-    scratch.cleanup()
-    return code
+        self._scratch.cleanup()
+        return code

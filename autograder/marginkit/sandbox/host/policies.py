@@ -31,11 +31,14 @@ def policy_for(
 
 def library_paths() -> list[str]:
     """The part of sys.path that holds Python and its packages, and none of the user's own files."""
-    homes = [Path(sys.base_prefix, part) for part in _PYTHON_PARTS]
+    # Homebrew's prefix is a link, while its sys.path holds the real folders.
+    prefixes = (sys.base_prefix, sys.base_exec_prefix)
+    homes = [Path(prefix, part).resolve() for prefix in prefixes for part in _PYTHON_PARTS]
 
-    def is_library(path: Path) -> bool:
-        is_installed = bool({"site-packages", "dist-packages"} & set(path.parts))
-        is_known = is_installed or any(map(path.is_relative_to, homes))
-        return (is_known or (path / "numpy").is_dir()) and not path.is_relative_to(ENGINE)
+    def is_library(entry: Path) -> bool:
+        real = entry.resolve()
+        is_installed = bool({"site-packages", "dist-packages"} & {*entry.parts, *real.parts})
+        is_known = is_installed or any(map(real.is_relative_to, homes))
+        return (is_known or (real / "numpy").is_dir()) and not real.is_relative_to(ENGINE)
 
     return [entry for entry in sys.path if entry and is_library(Path(entry))]

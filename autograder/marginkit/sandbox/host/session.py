@@ -9,7 +9,13 @@ from marginkit.sandbox import protocol, wire
 from marginkit.sandbox.channel import Oversized
 from marginkit.sandbox.host import faults
 from marginkit.sandbox.host.budget import TimeBudget
-from marginkit.sandbox.host.connection import DiskFull, OutOfTime, Stopwatch, WorkerConnection
+from marginkit.sandbox.host.connection import (
+    DiskFull,
+    OutOfMemory,
+    OutOfTime,
+    Stopwatch,
+    WorkerConnection,
+)
 from marginkit.sandbox.host.faults import CallFailed
 from marginkit.sandbox.host.launcher import Launcher
 from marginkit.sandbox.plan import Plan
@@ -19,7 +25,7 @@ IMPORT_SECONDS = 20
 LOAD_SECONDS = 30  # for one whole load, and for all the loads that fail
 MAX_FAULTY_STEPS = 5
 MAX_NOTES = 20
-_BROKEN_CONNECTION = (EOFError, OutOfTime, DiskFull, Oversized, wire.Malformed)
+_BROKEN_CONNECTION = (EOFError, OutOfTime, OutOfMemory, DiskFull, Oversized, wire.Malformed)
 
 StandIn = Callable[[Sequence[Any], Mapping[str, Any]], Any]
 Handles = list[Callable[..., Any]]  # the functions among a call's arguments
@@ -230,6 +236,8 @@ class Session:
             case OutOfTime():
                 message = f"{function} did not finish within {seconds:.3g} s, and was stopped."
                 return CallFailed(FaultKind.TIMEOUT, message, stopped)
+            case OutOfMemory():
+                return CallFailed(FaultKind.MEMORY, f"{function} {faults.TOO_MUCH_MEMORY}")
             case DiskFull():
                 limit = self._launcher.policy.disk_mb
                 message = f"{function} wrote too many files, or over {limit} MB."

@@ -19,6 +19,7 @@ from marginkit.sandbox.plan import Plan
 from marginkit.sandbox.worker.calls import perform
 from marginkit.sandbox.worker.loader import Loader
 from marginkit.sandbox.worker.patches import Patcher
+from marginkit.sandbox.worker.probe import probe
 
 MAX_PRINTED_CHARS = 2000
 BATCH_SECONDS = 0.1  # a batch is cut short after this, to stay well inside its limit
@@ -69,6 +70,8 @@ class Worker:
             match message := self._decode(self.channel.receive()):
                 case protocol.Load(plan):
                     self._load(Plan(**plan))
+                case protocol.Probe():
+                    self._send(probe(message))
                 case protocol.Call():
                     self._call([message])
                 case protocol.Batch(calls):

@@ -1,5 +1,6 @@
 """The warm process that workers are forked from. It never sees a solution or a check."""
 
+import _thread
 import gc
 import json
 import os
@@ -9,11 +10,12 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from marginkit.sandbox.channel import Channel
+from marginkit.sandbox.channel import CALLING_CARD, Channel
 from marginkit.sandbox.policy import Policy
 from marginkit.sandbox.protocol import Greeting
 from marginkit.sandbox.worker import libraries
@@ -28,10 +30,24 @@ def main() -> NoReturn:
     if "port" not in settings:
         _ForkServer(policy, repairs).serve(socket.socket(fileno=settings["control"]))
     # Where there is no fork, this process is itself the worker.
+    # The thread is one that `threading` does not count, so it is not taken for a student's.
+    _thread.start_new_thread(_end_with, (settings["grader"], Path.cwd()))
     connection = socket.create_connection(("127.0.0.1", settings["port"]))
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    connection.sendall(sys.stdin.buffer.read())  # proves to the grader that it is we who call
+    connection.sendall(CALLING_CARD.pack(sys.stdin.buffer.read(), os.getpid()))
     Worker(Channel(connection), repairs).serve(Greeting(["separate process"], ["it is not Linux"]))
+
+
+def _end_with(grader: int, scratch: Path) -> None:
+    """Or an endless loop would outlive a notebook's kernel that is restarted."""
+    import psutil
+
+    with suppress(psutil.Error):
+        process = psutil.Process(grader)
+        while process.is_running():
+            time.sleep(0.5)
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(1)
 
 
 class _ForkServer:
@@ -59,10 +75,9 @@ class _ForkServer:
                 request, descriptors, _, _ = socket.recv_fds(control, 64, 1)
                 if not request:
                     break
-                reply = (
-                    self._fork(control, descriptors[0]) if descriptors else self._reap(int(request))
-                )
-                control.send(json.dumps(reply).encode())
+                number, pid = json.loads(request)
+                reply = self._fork(control, descriptors[0]) if descriptors else self._reap(pid)
+                control.send(json.dumps([number, reply]).encode())
         finally:
             for pid in list(self.scratch):
                 self._reap(pid)
