@@ -148,3 +148,11 @@ def test_run_autograder(name, root, submissions, scores, home):
 def test_a_grader_that_cannot_start_still_writes_results(root, scores, tmp_path):
     results = run_autograder(root, SOLUTIONS, tmp_path / "nowhere")
     assert "this is not your grade" in results["output"]
+
+
+def test_setup_says_so_if_the_image_has_no_apt(release):
+    script = zipfile.Path(release / "autograder.zip", "setup.sh").read_text("utf-8")
+    without_programs = re.sub(r"export PATH=\S+", "export PATH=/nowhere", script)
+    done = subprocess.run(["bash", "-c", without_programs], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "choose Ubuntu" in done.stderr

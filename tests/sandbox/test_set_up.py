@@ -19,7 +19,7 @@ from tiny import QUADRUPLE, RIGHT, write_course
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 
-# A link, its target, the prefix within it, and whether sys.path goes by the link as the prefix does.
+# A link, its target, the prefix within it, and whether sys.path goes by the link too.
 LAYOUTS = {
     "Homebrew": ("opt/python", "Cellar/3.12.4", "Frameworks/Python.framework/Versions/3.12", False),
     "uv": ("uv/cpython-3.12", "uv/cpython-3.12.4", "", False),
