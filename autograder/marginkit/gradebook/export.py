@@ -92,6 +92,11 @@ def export(
             f"The system cannot take back the feedback of {some(feedback.students_by_hand)}. "
             f"Send it yourself, from {paths['feedback-by-hand.zip']}."
         )
+    if system == "moodle" and sheet is None and paths["upload.csv"].exists():
+        remarks.append(
+            "Moodle skips a row that has been graded since its worksheet was downloaded. If you "
+            "have uploaded before, export again with a fresh worksheet as --sheet."
+        )
     outputs = Outputs(grades.book)
     outputs.claim(paths[name] for name, content in files.items() if content)
     for name, content in reversed(files.items()):

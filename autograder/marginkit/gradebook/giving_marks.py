@@ -38,7 +38,9 @@ def _outcome(answer: QuestionResult | None, entry: MarkEntry, history: History) 
     if _says_the_same(entry, standing) and not (has_seen_all and history.disputes):
         return Outcome.UNCHANGED
     if answer and is_about(entry.basis, answer) != is_about(standing.basis, answer):
-        return replaces if is_about(entry.basis, answer) else Outcome.PASSED_OVER
+        unseen = [other for other in history.entries if other.revision > shown]
+        is_latest = not any(is_about(other.basis, answer) for other in unseen)
+        return replaces if is_about(entry.basis, answer) and is_latest else Outcome.PASSED_OVER
     if has_seen_all:
         return replaces
     if standing.basis.revision > shown:  # the standing mark was given on a later sheet

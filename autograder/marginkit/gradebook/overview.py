@@ -77,7 +77,8 @@ class Overview:
         self.unsettled += [(grade.student, matter) for matter in grade.unsettled]
         self.warnings += [(grade.student, warning) for warning in grade.warnings]
         self.waiting.update(grade.pending)
-        if grade.lateness and grade.lateness.submitted_at is None:
+        is_held = any(hold.kind == "time" for hold in grade.holds)
+        if grade.lateness and grade.lateness.submitted_at is None and not is_held:
             self.untimed += 1
         for task in grade.tasks:
             self.outcomes[task.id][task.status] += 1

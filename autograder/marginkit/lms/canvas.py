@@ -16,7 +16,7 @@ from marginkit.lms.roster import is_points_row, people_by_row
 from marginkit.lms.submission import Origin, slug
 from marginkit.lms.uploads import Upload, filled, scaled
 from marginkit.sheets.reading import Sheet, read_number, title_key
-from marginkit.sheets.writing import csv_bytes
+from marginkit.sheets.writing import upload_bytes
 from marginkit.wording import points, some
 
 ENTRY = re.compile(
@@ -75,7 +75,7 @@ def fill_sheet(
     rows = filled(sheet, at, cells)
     if (group := sheet.column("group")) is not None:  # Canvas would take it for an assignment
         rows = [[*row[:group], *row[group + 1 :]] for row in rows]
-    content = csv_bytes(rows, separator=separator)
+    content = upload_bytes(rows, separator)
     return Upload(content, [*remarks, f"Filled the column {sheet.header[at]}."])
 
 

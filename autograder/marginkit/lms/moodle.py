@@ -10,7 +10,7 @@ from marginkit.lms.roster import ID_COLUMNS, NAME_COLUMNS, people_by_row
 from marginkit.lms.submission import Origin, slug
 from marginkit.lms.uploads import Upload, filled, scaled
 from marginkit.sheets.reading import Sheet, read_number, title_key
-from marginkit.sheets.writing import csv_bytes
+from marginkit.sheets.writing import upload_bytes
 from marginkit.wording import points
 
 # The folder of those who are in no group has no id.
@@ -61,7 +61,7 @@ def fill_sheet(
     scores, remarks = scaled(scores, most, manifest)
     capped = {row: min(score, most or score) for row, score in scores.items()}
     cells = {row: points(score) for row, score in capped.items()}
-    upload = Upload(csv_bytes(filled(sheet, at, cells)), remarks)
+    upload = Upload(upload_bytes(filled(sheet, at, cells)), remarks)
     if capped != scores:
         who = [
             n for n, t in enumerate(sheet.header) if title_key(t) in (*ID_COLUMNS, *NAME_COLUMNS)
@@ -69,6 +69,6 @@ def fill_sheet(
         rows = [[*(sheet.header[n] for n in who), f"{manifest.title} bonus"]]
         for row, score in scores.items():  # zeros too, which replace an earlier upload's points
             rows.append([*(sheet.rows[row][n] for n in who), points(score - capped[row])])
-        upload.bonus = csv_bytes(rows)
+        upload.bonus = upload_bytes(rows)
         remarks.append(f"The worksheet takes nothing above {points(most)}, so the rest goes apart.")
     return upload

@@ -10,16 +10,25 @@ from pathlib import Path
 from marginkit.errors import disk_full
 
 FORMULA = re.compile(r"(?!-?[\d.,]*$)\s*[=+\-@]")
+# Such as "- see my notes". It can call nothing, and an apostrophe would be uploaded as part of it.
+HARMLESS = re.compile(r"[-+] [^=(|!@]*")
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
-def csv_bytes(
-    rows: Iterable[Sequence[str]], *, for_excel: bool = False, separator: str = ","
-) -> bytes:
+def csv_bytes(rows: Iterable[Sequence[str]], *, for_excel: bool = False) -> bytes:
     """Excel needs a byte order mark to read accents. Programs are better off without one."""
     text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(map(_as_text, row) for row in rows)
+    csv.writer(text).writerows(map(_as_text, row) for row in rows)
     return text.getvalue().encode("utf-8-sig" if for_excel else "utf-8")
+
+
+def upload_bytes(rows: Iterable[Sequence[str]], separator: str = ",") -> bytes:
+    """A sheet for a course system to read back, with its cells changed as little as is safe."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(
+        [cell if HARMLESS.fullmatch(cell) else _as_text(cell) for cell in row] for row in rows
+    )
+    return text.getvalue().encode()
 
 
 def _as_text(cell: str) -> str:
