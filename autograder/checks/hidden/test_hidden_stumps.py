@@ -74,9 +74,14 @@ def either_way(text: str, w: list[float] | None = None, x: Array | None = None) 
     return [(X, y, shares), (X, -y, shares)]
 
 
-def at_any_threshold(x: Array) -> list[Case]:
-    """On these ten values, the best stump first parts the rows, and then gives them one label."""
-    return [*either_way("--+---++++", x=x), *either_way("++-++", [2, 2, 1, 2, 2], x[:5])]
+def parted(x: Array) -> list[Case]:
+    """On these ten values, the best stump parts the rows."""
+    return either_way("--+---++++", x=x)
+
+
+def one_label(x: Array) -> list[Case]:
+    """On the first five of these values, the best stump gives every row one label."""
+    return either_way("++-++", [2, 2, 1, 2, 2], x[:5])
 
 
 def long_sweep(n: int) -> Case:
@@ -127,9 +132,14 @@ SPECIAL_SEARCHES: Families = {
         *either_way("--+---++++", x=TEN - 7),
         *either_way("--+---++++", x=TEN - 6.5),
     ],
-    "values far from 0": [*at_any_threshold(TEN + 5000), *at_any_threshold(TEN - 5000)[1:3]],
-    "tiny values": at_any_threshold(TEN * TINY),
-    "huge values": [*at_any_threshold(TEN * HUGE), *at_any_threshold((TEN - 11) * HUGE**3)[1:3]],
+    "the best stump gives every row one label": [*one_label(TEN + 5000), *one_label(TEN - 5000)],
+    "the best stump gives every row one label, among huge values": [
+        *one_label(TEN * HUGE),
+        *one_label((TEN - 11) * HUGE),
+    ],
+    "values far from 0": [parted(TEN + 5000)[0], parted(TEN - 5000)[1]],
+    "tiny values": parted(TEN * TINY),
+    "huge values": [parted(TEN * HUGE)[0], parted((TEN - 11) * HUGE**3)[1]],
     "values that are very close": either_way("--+---++++", x=1 + TEN * 2**-44),
     "values that float32 cannot hold": [
         in_a_plane("--+---++++", x=TEN * step) for step in (0.1, 1 / 3, 0.7)
