@@ -13,9 +13,10 @@ from marginkit.wording import counted
 @click.option(
     "--format",
     "system",
-    type=click.Choice(["canvas", "moodle", "csv"], case_sensitive=False),
+    type=click.Choice(["canvas", "moodle", "csv", "code"], case_sensitive=False),
     required=True,
-    help="Fill in Canvas's gradebook or Moodle's worksheet, or write a plain CSV.",
+    help="Fill in Canvas's gradebook or Moodle's worksheet, or write a plain CSV. "
+    "`code` writes each student's code as plain files instead.",
 )
 @click.option(
     "--sheet",
@@ -47,6 +48,12 @@ def command(
     Example:
       marginkit export grades --format canvas --sheet canvas.csv
     """
+    if system == "code":
+        if sheet or column or leave_blank:
+            raise click.UsageError("--sheet, --column and --leave-blank do not apply to code.")
+        _export_code(folder, assignment, output or folder / "export")
+        return
+
     from marginkit.course.opening import open_class
     from marginkit.gradebook.export import export
     from marginkit.lms.roster import read_roster
@@ -69,3 +76,14 @@ def command(
         say(remark)
     say(f"Wrote {counted(done.filled, 'score')} to {done.upload}")
     say(f"Packed their feedback in {done.feedback}")
+
+
+def _export_code(folder: Path, assignment: Path | None, output: Path) -> None:
+    from marginkit.course.opening import open_class
+    from marginkit.similarity.plain_files import export_code
+
+    with open_class(folder, assignment, announce) as grades:
+        done = export_code(grades, output)
+    for remark in done.remarks:
+        say(remark)
+    say(f"Wrote the code of {counted(done.students, 'hand-in')} to {done.folder}")

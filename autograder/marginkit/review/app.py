@@ -9,7 +9,7 @@ from werkzeug.wrappers import Response
 from marginkit.errors import UserError
 from marginkit.review.access import Gate
 from marginkit.review.site import Site
-from marginkit.review.views import students
+from marginkit.review.views import similar, students
 from marginkit.review.visit import Outdated, current_marker, html, templates, wants_json
 from marginkit.wording import counted
 
@@ -21,9 +21,10 @@ class Tab(NamedTuple):
     is_for_markers: bool = False
 
 
-BLUEPRINTS = [students.blueprint]
+BLUEPRINTS = [students.blueprint, similar.blueprint]
 TABS = [
     Tab("Students", "students.index", "s"),
+    Tab("Similarity", "similar.index", "i"),
 ]
 ASSETS = {"review.css": "text/css", "review.js": "text/javascript"}
 MAX_FORM_BYTES = 2_000_000

@@ -1,0 +1,1 @@
+"""Who may have copied, and the evidence. Nothing here runs student code or changes a score."""
