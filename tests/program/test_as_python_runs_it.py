@@ -133,6 +133,22 @@ RIGHT_IN_PYTHON = {
     "before-more-hangs-than-are-allowed": {
         FILE: f"{CONFIGURED}TABLE[0] = double(5) + 2\n" + "while True: pass\n" * 9
     },
+    "bytes-to-stdout": {
+        FILE: "import io, sys\n"
+        + times("sys.stdout.buffer.write(b'ab') * (sys.stdout.encoding == 'utf-8')")
+    },
+    "stdout-wrapped-anew": {
+        FILE: "import io, sys\ndef double(x):\n"
+        "    sys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding='utf-8')\n"
+        f"    print('é', file=sys.stderr, flush=True)\n    return 2 * x\n{QUADRUPLE}"
+    },
+    "copying-files": {
+        FILE: "import shutil\ndef two():\n"
+        "    shutil.copy('data/two.txt', 'data/b')\n    shutil.copy2('data/b', 'data/c')\n"
+        "    shutil.copytree('data', 'again', dirs_exist_ok=True)\n"
+        f"    return int(open('again/c').read())\n{times('two()')}",
+        "data/two.txt": "2",
+    },
 }
 
 

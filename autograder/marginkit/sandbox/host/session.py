@@ -18,12 +18,11 @@ from marginkit.sandbox.host.connection import (
 )
 from marginkit.sandbox.host.faults import CallFailed
 from marginkit.sandbox.host.launcher import Launcher
-from marginkit.sandbox.plan import Plan
+from marginkit.sandbox.plan import MAX_FAULTY_STEPS, Plan
 from marginkit.sandbox.protocol import FaultKind
 
 IMPORT_SECONDS = 20
 LOAD_SECONDS = 30  # for one whole load, and for all the loads that fail
-MAX_FAULTY_STEPS = 5
 MAX_NOTES = 20
 _BROKEN_CONNECTION = (EOFError, OutOfTime, OutOfMemory, DiskFull, Oversized, wire.Malformed)
 

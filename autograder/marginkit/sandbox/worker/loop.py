@@ -19,29 +19,14 @@ from marginkit.sandbox.plan import Plan
 from marginkit.sandbox.worker.calls import perform
 from marginkit.sandbox.worker.loader import Loader
 from marginkit.sandbox.worker.patches import Patcher
+from marginkit.sandbox.worker.prints import Prints
 from marginkit.sandbox.worker.probe import probe
 
-MAX_PRINTED_CHARS = 2000
 BATCH_SECONDS = 0.1  # a batch is cut short after this, to stay well inside its limit
 
 
 class Interrupted(BaseException):
     """The grader's time limit ran out."""
-
-
-class Prints(io.TextIOBase):
-    """Keeps the start of what a call prints, however much there is."""
-
-    def __init__(self) -> None:
-        self.text = ""
-
-    def write(self, text: str) -> int:
-        if len(self.text) < MAX_PRINTED_CHARS:
-            self.text += text[: MAX_PRINTED_CHARS - len(self.text)]
-        return len(text)
-
-    def reconfigure(self, **settings: Any) -> None:
-        """Scripts call this on sys.stdout to set an encoding, which does not matter here."""
 
 
 class Worker:
@@ -55,7 +40,6 @@ class Worker:
         self._pipe_lock = threading.RLock()  # a student's threads may all call a stand-in
 
     def serve(self, greeting: protocol.Greeting) -> NoReturn:
-        sys.stdin, sys.stdout, sys.stderr = io.StringIO(), self.prints, self.prints
         if hasattr(signal, "SIGUSR1"):
             signal.signal(signal.SIGUSR1, _interrupt)
         try:
@@ -86,6 +70,8 @@ class Worker:
     def _load(self, plan: Plan) -> None:
         if self.loader:
             self.loader.unload()
+        sys.stdin = io.StringIO()
+        sys.stdout, sys.stderr = self.prints.as_text_stream(), self.prints.as_text_stream()
         # Code that wrongly draws on other randomness than it was given still gets one grade.
         random.seed(0)
         np.random.seed(0)
@@ -100,7 +86,7 @@ class Worker:
 
     def _call(self, calls: Iterable[protocol.Message]) -> None:
         assert self.loader
-        self.prints.text = ""
+        self.prints.clear()
         outcomes, deadline = [], time.thread_time() + BATCH_SECONDS
         for call in calls:
             outcome = self._perform(self.loader, call)
