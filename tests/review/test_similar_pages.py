@@ -29,7 +29,8 @@ def test_a_cluster_leads_to_its_pairs_side_by_side(course, client_for):
     assert "x.ipynb, cell" in left.h4.text and left.select("tr.rare")
     marked = {row.th.text: row.td.text for row in right.select("tr.rare, tr.common")}
     lines = files["y.py"].split("\n")
-    assert all(lines[int(number) - 1].strip() == text.strip() for number, text in marked.items())
+    for number, text in marked.items():
+        assert lines[int(number) - 1].split() == text.split()
     assert any("<img src=x>" in text for text in marked.values()) and not pair.select("img")
 
     marker = client_for("lee", is_instructor=False)

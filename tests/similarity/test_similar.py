@@ -5,7 +5,7 @@ import random
 
 from classroom import read_csv, write_tree, zipped
 from copying import ROOT, SEPARATE, in_a_notebook, partly_copied, renamed, reordered
-from marginkit.checking.results import CodeResult, Failure, TaskResult
+from marginkit.checking.results import CheckResult, CodeResult, Failure, TaskResult
 from marginkit.similarity.findings import read_evidence
 from samples import SOLUTIONS, TEMPLATES
 
@@ -32,6 +32,7 @@ def graded(*tasks):
 def wrong(id, function, signature, **more):
     failure = Failure(message="Wrong.", expected="[1]", actual="[-1]")
     known = {"id": id, "function": function, "signature": signature, "failure": failure}
+    known["checks"] = [CheckResult(name="test", title="Test", public=True, failure=failure)]
     return TaskResult(**known, status="failed", score=1, **more)
 
 

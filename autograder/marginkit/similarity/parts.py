@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from marginkit.checking.results import TaskResult
+from marginkit.checking.results import Failure, TaskResult
 from marginkit.similarity.operations import hash_of
 from marginkit.written.marking import WrittenAnswer
 
@@ -78,16 +78,24 @@ def phrases(pieces: list[str]) -> Iterator[tuple[int, int]]:
 def mistake_parts(tasks: Iterable[TaskResult], answers: Iterable[WrittenAnswer]) -> Iterator[Part]:
     for task in tasks:
         if task.signature and task.failure:
-            is_usual = task.diagnosis or task.failure.traceback or task.failure.actual is None
             said = [task.failure.message]
             if task.failure.actual is not None:
                 said += [f"{name} = {value}" for name, value in task.failure.inputs.items()]
                 said += [f"expected: {task.failure.expected}", f"returned: {task.failure.actual}"]
             trait = hash((hash_of(task.function), hash_of(task.signature)))
             excerpt = Excerpt(task.function, said, [(trait, len(said) - 1)])
-            yield Part("usual mistake" if is_usual else "mistake", task.id, [excerpt])
+            yield Part(
+                "usual mistake" if _is_usual(task, task.failure) else "mistake", task.id, [excerpt]
+            )
     for answer in answers:
-        if answer.status == "failed" and not answer.read_as.startswith("("):  # a choice says little
+        is_choice = answer.read_as.startswith("(")  # too few are on offer for one to be rare
+        if answer.status == "failed" and not is_choice:
             trait = hash((hash_of(answer.id), hash_of(answer.read_as)))
             excerpt = Excerpt(answer.file, [answer.read_as], [(trait, 0)])
             yield Part("usual mistake", answer.id, [excerpt])
+
+
+def _is_usual(task: TaskResult, failure: Failure) -> bool:
+    # A signature holds results on public inputs. Of hidden checks it only says which failed.
+    has_results = any(check.public and check.failure for check in task.checks)
+    return bool(task.diagnosis or failure.traceback) or not has_results
