@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeVar
 
 import pytest
 
 from marginkit.checking import slips
-from marginkit.checking.results import Plot
+from marginkit.checking.results import Plot, Steps
 from marginkit.checking.slips import CHANGED_ARGUMENT
 from marginkit.sandbox.host.faults import CallFailed
 
 __all__ = [
-    "CHANGED_ARGUMENT", "CallFailed", "Case", "Families", "Functions", "Plot", "Wrong",
+    "CHANGED_ARGUMENT", "CallFailed", "Case", "Families", "Functions", "Plot", "Steps", "Wrong",
     "alternative", "assume", "cases", "mistake", "nonsense", "slip", "slip_check", "task",
 ]  # fmt: skip
 
@@ -43,14 +43,16 @@ def task(id: str, *, required: bool = False, weight: float = 1) -> pytest.MarkDe
 
 
 def cases(
-    families: Families, simpler: Simpler | None = None, *, special: Families | None = None
+    families: Families, simpler: Simpler | None = None, *, special: Families | None = None, probes: Sequence[Case] = ()
 ) -> pytest.MarkDecorator:
     """Makes one check of each titled family. The function runs on each `case` in it, in turn.
 
     `simpler(case)` offers smaller cases that are still within the contract, to shrink a failure.
     Each family in `special` is a special case. Missing one costs a small, fixed share of the task.
+    `probes` earn nothing. They run only after a failure, to tell known mistakes apart.
     """
     made = [Family(title, inputs, simpler) for title, inputs in families.items()]
+    made[:1] = [replace(family, probes=probes) for family in made[:1]]
     made += [Family(title, inputs, simpler, True) for title, inputs in (special or {}).items()]
     if empty := [family.title for family in made if family.special and not family.inputs]:
         raise ValueError(f'the family "{empty[0]}" has no case')
@@ -113,9 +115,14 @@ class Wrong(AssertionError):
     actual: object = None
     plot: Plot | None = None
     # What diagnosis compares in place of the result, where that depends on ties or on chance.
+    # A string is a finding that settles the diagnosis. Anything else is weighed with other checks.
     symptom: object = None
     # A required check is not run again for diagnosis, so it names its mistake's id itself.
     mistake: str | None = None
+    steps: Steps | None = None
+    # Where the result hides the steps: each right way to give every row of `steps` one number.
+    # What the student's loop collects is then set beside the rows, and compared with these.
+    per_row: Sequence[Sequence[float]] = ()
 
 
 class OutOfContract(Exception):
@@ -128,3 +135,4 @@ class Family:
     inputs: Sequence[Case]
     simpler: Simpler | None = None
     special: bool = False
+    probes: Sequence[Case] = ()

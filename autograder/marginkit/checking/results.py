@@ -50,10 +50,11 @@ class Listing(BaseModel):
 
 
 class Steps(BaseModel):
-    """A small table of folds, rounds or steps. Its last row is the first that goes wrong."""
+    """A small table of folds, rounds or steps."""
 
     columns: list[str]
     rows: list[list[str]]
+    first_wrong: int | None = None  # the index of the first row that goes wrong, if that is known
 
 
 class Change(BaseModel):

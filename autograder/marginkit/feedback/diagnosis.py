@@ -1,12 +1,13 @@
 """Naming the known mistake that a failed function behaves like.
 
-Its behaviour is what the function returns on each public case that it fails or, where a check gives
-one, its first symptom. Cases that it passes all look alike, so right choices never matter.
+Its behaviour is what the function returns on each public case and probe that it fails or, where a
+check gives one, its symptom. Cases that it passes all look alike, so right choices never matter.
 """
 
 import hashlib
 import math
 import re
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,48 +18,61 @@ from marginkit.checking.cases import FailedCase, try_case
 from marginkit.checking.suite import Check
 from marginkit.sandbox.protocol import FaultKind
 
-RIGHT = ""
 PROBE_SECONDS = 0.25
 TOLERANCE = 1e-3
 _FAULT = "fault: "
-_COMPARABLE = {FaultKind.WRONG, FaultKind.RAISED, FaultKind.CHANGED}
+_RETURNING = {FaultKind.WRONG, FaultKind.CHANGED}
+_COMPARABLE = {*_RETURNING, FaultKind.RAISED}
 
 
 class KnownMistake(NamedTuple):
-    """How one mistake behaves. The right behaviour is known too, under the id RIGHT."""
+    """How one mistake behaves."""
 
     id: str
     hint: str
     behaviour: list[Any]
 
 
-class Observed(NamedTuple):
-    behaviour: list[Any]
+@dataclass
+class Observed:
+    behaviour: list[Any]  # a list for the ordinary checks, and then one for the special checks
     failures: list[FailedCase]
+    has_returned: bool = False
 
 
 def observe(checks: list[Check], runner: Runner, reference: Functions) -> Observed:
-    submission, seen = Caller(runner, PROBE_SECONDS), Observed([], [])
-    for check in (check for check in checks if check.public and not check.required):
-        for case in check.family.inputs:
+    submission = Caller(runner, PROBE_SECONDS)
+    ordinary: list[Any] = []
+    special: list[Any] = []
+    seen = Observed([ordinary, special], [])
+    for check in sorted(checks, key=lambda check: check.special):
+        if not check.public or check.required:
+            continue
+        signs = special if check.special else ordinary
+        for number, case in enumerate([*check.family.inputs, *check.family.probes]):
             try:
                 failed = try_case(check, case, submission, reference)
             except OutOfContract:
                 continue
+            seen.has_returned |= failed is None or failed.kind in _RETURNING
             if failed is None:
-                seen.behaviour.append("right")
                 continue
             seen.failures.append(failed)
-            if isinstance(failed.error, Wrong) and failed.error.symptom is not None:
-                return Observed([_plain(failed.error.symptom)], seen.failures)
-            if failed.kind is FaultKind.CHANGED:
-                return Observed([failed.kind], seen.failures)
+            symptom = failed.error.symptom if isinstance(failed.error, Wrong) else None
+            if isinstance(symptom, str) or failed.kind is FaultKind.CHANGED:
+                signs.append(symptom or str(failed.kind))
+                return seen
+            # Which of a check's cases shows a symptom first may depend on ties.
+            is_one_for_all = symptom is not None and not check.family.probes
             if failed.kind is FaultKind.WRONG:
-                seen.behaviour.append(_plain(failed.result))
+                sign = _plain(failed.result if symptom is None else symptom)
             else:
-                seen.behaviour.append(_FAULT + failed.kind)
-                if failed.kind is not FaultKind.RAISED:
-                    return seen  # waiting out more hangs or crashes would tell us little
+                sign = _FAULT + failed.kind
+            signs.append([check.name, sign] if is_one_for_all else [check.name, str(number), sign])
+            if failed.kind not in _COMPARABLE:
+                return seen  # waiting out more hangs or crashes would tell us little
+            if is_one_for_all:
+                break
     return seen
 
 
@@ -82,15 +96,18 @@ def _rounded(value: Any) -> Any:
     return f"{round(value * 1.000123, 7) + 0:.3g}" if isinstance(value, float) else str(value)
 
 
-def diagnose(
-    observed: list[Any], known: list[KnownMistake], named: str | None
-) -> KnownMistake | None:
+def diagnose(seen: Observed, known: list[KnownMistake], named: str | None) -> KnownMistake | None:
     """The one mistake that fits, if there is exactly one. A failed check may have `named` one."""
-    if all(isinstance(seen, str) and seen.startswith(_FAULT) for seen in observed):
-        return None  # any code that always raises would look the same
-    fits = {mistake.id: mistake for mistake in known if _same(observed, mistake.behaviour)}
-    if RIGHT in fits:
+    if not seen.failures:
         return next((mistake for mistake in known if mistake.id == named), None)
+    ordinary = seen.behaviour[0]
+    if not seen.has_returned:
+        return None  # any code that always raises would look the same
+    fits = {m.id: m for m in known if _same(seen.behaviour, m.behaviour)}
+    # Two ways of making one mistake may differ in a special case, or add a slip of their own.
+    has_values = any(failed.kind is FaultKind.WRONG for failed in seen.failures[: len(ordinary)])
+    if not fits and has_values and (len(ordinary) > 1 or isinstance(ordinary[0], str)):
+        fits = {m.id: m for m in known if _same(ordinary, m.behaviour[0])}
     return fits.popitem()[1] if len(fits) == 1 else None
 
 

@@ -28,8 +28,8 @@ def explain(failed: FailedCase, program: Program) -> Failure:
             failure.traceback = fault.traceback
             if clue := where_it_stopped(failed, program):
                 failure.place = clue.place
-        case Wrong(message, expected, actual, plot):
-            failure.message, failure.plot = message, plot
+        case Wrong(message, expected, actual, plot, steps=steps):
+            failure.message, failure.plot, failure.steps = message, plot, steps
             failure.expected = None if expected is None else _worded(expected)
             failure.actual = display.show(failed.result) if actual is None else _worded(actual)
         case AssertionError() | pytest.fail.Exception() as error:

@@ -7,12 +7,13 @@ from marginkit.checking.api import Functions, OutOfContract
 from marginkit.checking.attempts import Attempt
 from marginkit.checking.callers import Caller
 from marginkit.checking.cases import FailedCase, try_case
-from marginkit.checking.results import Edit, Listing, Place
+from marginkit.checking.results import Edit, Listing, Place, Steps
 from marginkit.feedback import clues
 from marginkit.feedback.clues import Clue
 from marginkit.feedback.edits.edit import as_change
 from marginkit.feedback.listings import listings, unparsed_listing
 from marginkit.feedback.own_code import Piece, pieces_behind, place_in
+from marginkit.feedback.passes import with_passes
 from marginkit.feedback.search import Finding, Search
 from marginkit.feedback.tracing import TRACE_SECONDS, Trace, trace
 from marginkit.feedback.trials import Trials
@@ -30,6 +31,7 @@ class Located:
     place: Place | None = None
     evidence: str | None = None
     edit: Edit | None = None
+    steps: Steps | None = None
 
 
 def without_running(function: str, failed: FailedCase, program: Program) -> Located:
@@ -72,8 +74,16 @@ def locate(
         search = Search(trials, set(attempt.failed))
         finding = search.run(pieces, failed, traced, clue.place if clue else None)
     if finding is None:
-        return _located(pieces, traced, clue or clues.only_line(pieces, traced))
+        found = _located(pieces, traced, clue or clues.only_line(pieces, traced))
+    else:
+        found = _located_by_edit(pieces, traced, finding, attempt)
+    found.steps = with_passes(failed, pieces, traced)
+    return found
 
+
+def _located_by_edit(
+    pieces: list[Piece], traced: Trace, finding: Finding, attempt: Attempt
+) -> Located:
     changes = [as_change(edit) for edit in finding.edits]
     places = [change.place for change in changes]
     # The search leaves out the checks that time their calls.

@@ -14,7 +14,7 @@ from marginkit.checking.reference import REFERENCE_SECONDS, Reference, Reference
 from marginkit.checking.suite import Check, Suite
 from marginkit.errors import UserError
 from marginkit.feedback import catalogue
-from marginkit.feedback.diagnosis import RIGHT, KnownMistake, observe
+from marginkit.feedback.diagnosis import KnownMistake, observe
 from marginkit.grading.recording import encode_recording
 from marginkit.intake.files import SubmissionFiles
 from marginkit.program.reader import Program, Unreadable, read_program
@@ -74,9 +74,7 @@ class LiveSolutions:
         """How the task's mistakes behave. Worked out the first time that someone fails it."""
         if task not in self._mistakes:
             checks = self._suite[task]
-            known = [
-                KnownMistake(RIGHT, "", observe(checks, self._session, self.reference).behaviour)
-            ]
+            known = []
             with closing(self._open_session(self._session.program)) as session:
                 for mistake in self._catalogue:
                     if mistake.task == task:

@@ -42,8 +42,7 @@ def _beside(line: TracedLine, room: int = WIDTH) -> str:
 
 
 def table_lines(steps: Steps) -> list[str]:
-    """The last row is the first that goes wrong, and is marked."""
     rows = [steps.columns, *steps.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=False)]
     lines = ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    return [*(f"  {line}" for line in lines[:-1]), f"> {lines[-1]}"]
+    return [f"{'>' if at == steps.first_wrong else ' '} {line}" for at, line in enumerate(lines, -1)]

@@ -25,9 +25,13 @@ class Notes:
         self._watched = [(a, a.tobytes()) for a in arrays if a.nbytes <= MAX_WATCHED_BYTES]
 
     def take(self, number: int, value: Any, is_shown: bool = False) -> Any:
-        """Note the kind of the value, and if it will be shown, a copy of its start."""
+        """Keeps a statement's last value, and an expression's first few if they are numbers."""
         if number not in self._first:
             self._first[number] = _describe(value)
+        if not is_shown and isinstance(value, int | float | np.integer | np.floating):
+            history = self._last.setdefault(number, ([], []))[0]
+            if isinstance(history, list) and len(history) <= MAX_ITEMS and abs(value) < 1e300:
+                history.append(float(value))
         if is_shown:
             self._runs[number] = self._runs.get(number, 0) + 1
             self._last[number] = _start_of(value), _shape(value)
