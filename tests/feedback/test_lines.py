@@ -149,9 +149,9 @@ def test_with_no_edit_to_find_the_values_are_still_shown(grade):
     task = grade(slip("kept.sum()", "np.prod(np.cos(kept)) + np.tanh(kept).max()"))
     assert (task.failure.place, task.edit) == (None, None)
     lines = {line.line: line for line in task.failure.code[0].lines}
-    assert (lines[5].value, lines[5].shape, lines[5].runs) == ("[4, 6, 3, 5]", "(4,)", 3)
-    assert lines[6].value == "[4, 6, 5]"
-    assert "[4, 6, 5]   shape (3,), last of 3" in grade.text(task)
+    assert (lines[5].value, lines[5].shape, lines[5].runs) == ("[2, 4, 6, 3]", "(4,)", 3)
+    assert lines[6].value == "[4, 6]"
+    assert "[4, 6]   shape (2,), last of 3" in grade.text(task)
 
 
 def test_a_notebooks_lines_count_within_their_cell(grade):

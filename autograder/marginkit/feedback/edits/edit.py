@@ -52,8 +52,10 @@ def edited_texts(edits: Sequence[SmallEdit]) -> dict[Piece, str]:
 def as_change(edit: SmallEdit) -> Change:
     """The whole lines that it touches, before and after."""
     text, splices = edit.piece.text, _without_needless_brackets(edit)
-    start = text.rfind(b"\n", 0, min(splice.start for splice in splices)) + 1
-    end = text.find(b"\n", max(max(splice.end - 1, splice.start) for splice in splices)) + 1
+    # A line that is put in is shown with the one above it.
+    starts = [splice.start - (splice.start == splice.end) for splice in splices]
+    start = text.rfind(b"\n", 0, min(starts)) + 1
+    end = text.find(b"\n", max(splice.end for splice in splices) - 1) + 1
     within = [Splice(splice.start - start, splice.end - start, splice.text) for splice in splices]
     before, after = (
         "\n".join(map(printable, lines.splitlines()))
