@@ -11,7 +11,7 @@ from stumps import best_stump_fast, stump_predict
 
 @mistake("4.1", slip=True)
 def no_guard(error: float) -> float:
-    """A perfect stump has error 0, and the formula then divides by it. Add the guard."""
+    """A perfect stump has error 0. With no guard, the formula then divides by 0."""
     return 0.5 * math.log((1 - error) / error)
 
 
@@ -34,7 +34,7 @@ def half_dropped(error: float) -> float:
 
 @mistake("4.1")
 def wrong_log_base(error: float) -> float:
-    """The logarithm has the wrong base. It should be the natural one."""
+    """Alpha is off by the factor that a logarithm to base 2 or 10 gives. Ours is natural."""
     return stump_weight(error) / math.log(2)
 
 
@@ -45,13 +45,13 @@ def log_base_ten(error: float) -> float:
 
 @mistake("4.1")
 def ratio_upside_down(error: float) -> float:
-    """A good stump gets a negative weight. Look at which way up the ratio is."""
+    """A good stump gets a negative weight, as it does when the ratio is upside down."""
     return -stump_weight(error)
 
 
 @mistake("4.1", slip=True)
 def never_negative(error: float) -> float:
-    """A stump that is worse than chance should get a negative weight."""
+    """A stump that is worse than chance gets no negative weight, though the formula gives one."""
     return abs(stump_weight(error))
 
 
@@ -62,7 +62,7 @@ def zero_above_half(error: float) -> float:
 
 @mistake("4.2")
 def not_normalised(w: Array, alpha: float, y: Array, predictions: Array) -> Array:
-    """The new weights do not sum to 1. They must be divided by their own sum, not the old one."""
+    """The new weights are in the right proportions, but they do not sum to 1."""
     return np.asarray(w * np.exp(-alpha * y * predictions))
 
 
@@ -79,14 +79,16 @@ def update_sign_flipped(w: Array, alpha: float, y: Array, predictions: Array) ->
 
 @mistake("4.2", slip=True)
 def weights_changed_in_place(w: Array, alpha: float, y: Array, predictions: Array) -> Array:
-    """An operator such as *= changes the caller's array. Make a new one."""
+    """The caller's array is changed, as it is by an operator such as *=."""
     w *= np.exp(-alpha * y * predictions)
     return w / float(w.sum())
 
 
 @mistake("4.2")
 def only_errors_reweighted(w: Array, alpha: float, y: Array, predictions: Array) -> Array:
-    """Only one group of rows is scaled. With our alpha, the wrong rise and the right fall."""
+    """The wrong rows gain on the right ones by exp(alpha), and not by exp(2 alpha), as when only
+    one group is scaled.
+    """
     return reweight(w, alpha / 2, y, predictions)
 
 
@@ -153,7 +155,7 @@ def weights_drift(X: Array, y: Array, rounds: int) -> Ensemble:
 
 @mistake("4.3")
 def alpha_from_last_candidate(X: Array, y: Array, rounds: int) -> Ensemble:
-    """The stump is a best one, but its alpha is not the one that its own error gives."""
+    """The first stump is a best one, but its alpha is not the one that its own error gives."""
     last = stump_predict(Stump(X.shape[1] - 1, X[:, -1].max(), -1), X) != y
     return _boost(X, y, rounds, weigh=lambda _, w: stump_weight(min(float(w @ last), 0.999)))
 
@@ -174,7 +176,7 @@ def one_stump_reused(X: Array, y: Array, rounds: int) -> Ensemble:
 
 @mistake("4.3")
 def one_round_short(X: Array, y: Array, rounds: int) -> Ensemble:
-    """The loop runs once too few."""
+    """The ensemble has one stump too few."""
     return adaboost(X, y, rounds - 1)
 
 
@@ -184,7 +186,9 @@ _ALPHAS: list[float] = []
 
 @mistake("4.3")
 def state_kept_between_calls(X: Array, y: Array, rounds: int) -> Ensemble:
-    """Stumps of an earlier call are still there. Look for a global list or a mutable default."""
+    """There are more stumps than rounds, as when a global list or a default argument keeps those of
+    an earlier call.
+    """
     stumps, alphas = adaboost(X, y, rounds)
     _STUMPS.extend(stumps)
     _ALPHAS.extend(alphas)
@@ -211,7 +215,7 @@ def not_cumulative(ensemble: Ensemble, X: Array) -> Array:
 
 @mistake("4.4")
 def signs_for_scores(ensemble: Ensemble, X: Array) -> Array:
-    """These are labels. Return the scores, before any sign is taken."""
+    """These are labels: the signs of the scores, and not the scores themselves."""
     return np.where(staged_scores(ensemble, X) >= 0, 1, -1)
 
 
@@ -249,7 +253,7 @@ def loss_of_the_sign(scores: Array, y: Array) -> tuple[Array, Array]:
 
 @mistake("4.5", slip=True)
 def zero_score_miscounted(scores: Array, y: Array) -> tuple[Array, Array]:
-    """A score of exactly 0 predicts +1: right for one class, and wrong for the other."""
+    """A score of exactly 0 is miscounted. It predicts +1, which is right for one class alone."""
     return loss_curves(scores, y)[0], (y * scores <= 0).sum(axis=1)
 
 

@@ -69,19 +69,19 @@ def d2_from_d1(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
 
 @mistake("6.1")
 def d1_not_by_class(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
-    """D1 is a quarter of all rows together. Take a quarter of each class separately."""
+    """D1 is a quarter of all the rows together, and not a quarter of each class."""
     return _boost(X, y, fit, rng, "not by class")
 
 
 @mistake("6.1", slip=True)
 def d1_misses_small_class(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
-    """A quarter of a very small class rounds down to no rows at all."""
+    """D1 has the wrong number of rows from a class so small that its quarter rounds down to 0."""
     return _boost(X, y, fit, rng, "no minimum")
 
 
 @mistake("6.1")
 def drawn_with_replacement(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
-    """Rows are drawn with replacement, which is what rng.choice does by default."""
+    """A subset holds a row twice, as it can when rows are drawn with replacement."""
     return _boost(X, y, fit, rng, "replacement")
 
 
@@ -105,13 +105,13 @@ def d3_skips_used_rows(X: Array, y: Array, fit: Fit, rng: Generator) -> Committe
 
 @mistake("6.1", slip=True)
 def no_rule_for_one_class(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
-    """fit is called on a subset that is empty or has one class. See rule 4."""
+    """fit is called on a subset that is empty or has one class, which rule 4 forbids."""
     return _boost(X, y, fit, rng, "no rule")
 
 
 @mistake("6.1", slip=True)
 def fallback_is_h2(X: Array, y: Array, fit: Fit, rng: Generator) -> Committee:
-    """Where a subset cannot be fitted, its member should be h1, and no other."""
+    """Where a subset cannot be fitted, its member is not h1."""
     return _boost(X, y, fit, rng, "falls back on h2")
 
 

@@ -20,7 +20,9 @@ def classifiers_swapped(*case: Any) -> Errors:
 
 @mistake("7.1")
 def fields_out_of_order(*case: Any) -> Errors:
-    """The two training rates come first. Give the record's fields by name."""
+    """The second and third rates are in each other's fields. The right order is svm_train,
+    svm_test, adaboost_train, adaboost_test.
+    """
     errors = compare(*case)
     return Errors(*errors[::2], *errors[1::2])
 

@@ -15,7 +15,7 @@ Folds = Sequence[Array]
 
 @mistake("2.1")
 def remainder_dropped(n: int, k: int, rng: Generator) -> Folds:
-    """When k does not divide n, the rows left over end up in no fold."""
+    """Some rows end up in no fold, as the rows left over do when k does not divide n."""
     return np.split(rng.permutation(n)[: n // k * k], k)
 
 
@@ -27,20 +27,22 @@ def extra_fold(n: int, k: int, rng: Generator) -> Folds:
 
 @mistake("2.1")
 def remainder_in_one_fold(n: int, k: int, rng: Generator) -> Folds:
-    """One fold takes up all the difference when k does not divide n. Spread it over the folds."""
+    """The folds' sizes differ by more than 1: the rows left over are not spread over the folds."""
     return np.split(rng.permutation(n), np.arange(1, k) * (n // k))
 
 
 @mistake("2.1")
 def sliding_window(n: int, k: int, rng: Generator) -> Folds:
-    """Each fold starts one row after the last one started, not where the last one ended."""
+    """One fold holds nearly all of the one before, as when each starts one row after the last one
+    started.
+    """
     rows = rng.permutation(n)
     return [rows[i : i + n // k] for i in range(k)]
 
 
 @mistake("2.1")
 def folds_overlap(n: int, k: int, rng: Generator) -> Folds:
-    """Some rows are drawn more than once. Folds must share no row."""
+    """Some rows are in more than one fold, or twice in one."""
     return np.array_split(rng.integers(n, size=n), k)
 
 
@@ -94,7 +96,7 @@ def last_fold_only(X: Array, y: Array, folds: Folds, C: float, gamma: float) -> 
 
 @mistake("2.2", slip=True)
 def rows_removed_by_value(X: Array, y: Array, folds: Folds, C: float, gamma: float) -> float:
-    """Training rows are dropped for being equal to a held-out row. Rows may repeat: use indices."""
+    """Training rows are dropped for being equal to a held-out row, though they are other rows."""
     kept = [~(X[:, np.newaxis] == X[fold]).all(axis=2).any(axis=1) for fold in folds]
     return float(np.mean([_rate(X, y, k, f, C, gamma) for k, f in zip(kept, folds, strict=True)]))
 
@@ -121,7 +123,7 @@ def rates_summed(X: Array, y: Array, folds: Folds, C: float, gamma: float) -> fl
 
 @mistake("2.3")
 def axes_swapped(X: Array, y: Array, folds: Folds, Cs: Grid, gammas: Grid) -> Array:
-    """The table is transposed: rows are for C, and columns for gamma."""
+    """The table is transposed: it has a row for each gamma, and a column for each C."""
     return cv_grid(X, y, folds, Cs, gammas).T
 
 
@@ -153,7 +155,7 @@ def grid_sorted(X: Array, y: Array, folds: Folds, Cs: Grid, gammas: Grid) -> Arr
 
 @mistake("2.3")
 def c_and_gamma_swapped(X: Array, y: Array, folds: Folds, Cs: Grid, gammas: Grid) -> Array:
-    """C is passed where gamma belongs, and gamma where C belongs."""
+    """The solver gets each gamma as its C, and each C as its gamma."""
     return cv_grid(X, y, folds, gammas, Cs).T
 
 
@@ -165,13 +167,13 @@ def largest_error_chosen(errors: Array, Cs: Grid, gammas: Grid) -> tuple[float, 
 
 @mistake("2.4")
 def best_never_updated(errors: Array, Cs: Grid, gammas: Grid) -> tuple[float, float]:
-    """The last cell always wins: the least error so far is compared with, but never updated."""
+    """The last cell always wins, as when the least error so far is never updated."""
     return Cs[-1], gammas[-1]
 
 
 @mistake("2.4")
 def flat_index_split_wrongly(errors: Array, Cs: Grid, gammas: Grid) -> tuple[float, float]:
-    """The flat index is split by the number of rows. It counts along a row first."""
+    """The flat index is split by the number of rows, though it counts along a row first."""
     i, j = divmod(int(errors.argmin()), len(Cs))
     return Cs[i], gammas[j]
 
@@ -202,7 +204,7 @@ def chosen_on_test_set(*case: Any) -> Tuned:
 
 @mistake("2.5")
 def fold_model_kept(*case: Any) -> Tuned:
-    """The model is one left over from cross-validation. Train again, on all the rows."""
+    """The model is one left over from cross-validation, so it has not seen all the rows."""
     X, y, X_test, y_test, folds, _, _ = case
     model, C, _ = tune_and_test(*case)
     kept = _others(y, folds[-1])
@@ -225,7 +227,7 @@ def training_errors_counted(*case: Any) -> Tuned:
 
 @mistake("2.5")
 def refit_includes_test_rows(*case: Any) -> Tuned:
-    """The final model is trained on the test rows as well."""
+    """The model has support vectors that are not rows of X, as when it is trained on test rows."""
     X, y, X_test, y_test = case[:4]
     model, C, _ = tune_and_test(*case)
     everything = np.vstack([X, X_test]), np.concatenate([y, y_test])

@@ -51,19 +51,19 @@ def other_norm_term_dropped(X: Array, Z: Array, gamma: float) -> Array:
 
 @mistake("1.1")
 def squared_after_summing(X: Array, Z: Array, gamma: float) -> Array:
-    """The differences are added up and then squared, so they can cancel. Mind the order."""
+    """The differences are added up first and squared afterwards, so they can cancel."""
     return np.asarray(np.exp(-gamma * (X[:, np.newaxis] - Z).sum(axis=2) ** 2))
 
 
 @mistake("1.1")
 def kernel_transposed(X: Array, Z: Array, gamma: float) -> Array:
-    """The matrix is transposed: its rows belong to X and its columns to Z."""
+    """The matrix is transposed: it has a row for each row of Z, and a column for each row of X."""
     return rbf_kernel(Z, X, gamma)
 
 
 @mistake("1.1")
 def kernel_sign_lost(X: Array, Z: Array, gamma: float) -> Array:
-    """Your kernel grows with distance, and a similarity should shrink. Look at the sign."""
+    """The exponent is positive, so your kernel grows with distance. A similarity should shrink."""
     return rbf_kernel(X, Z, -gamma)
 
 
@@ -135,7 +135,7 @@ def bias_in_every_term(model: Svm, X: Array) -> Array:
 
 @mistake("1.3")
 def labels_for_scores(model: Svm, X: Array) -> Array:
-    """These are predicted labels. Return the values themselves, before any sign is taken."""
+    """These are predicted labels: the signs of the scores, and not the scores themselves."""
     return np.sign(svm_scores(model, X))
 
 

@@ -14,7 +14,7 @@ def median_prototypes(X: Array, y: Array) -> Array:
 
 @mistake("5.1")
 def prototypes_swapped(X: Array, y: Array) -> Array:
-    """Class -1 comes first, as np.unique would order them. Class +1 should."""
+    """The prototype of class -1 comes first, where that of class +1 should."""
     return fit_med(X, -y)
 
 
@@ -31,7 +31,7 @@ def mean_over_everything(X: Array, y: Array) -> Array:
 
 @mistake("5.1")
 def classes_assumed_in_blocks(X: Array, y: Array) -> Array:
-    """The rows are split by their position. The classes can come in any order: use y."""
+    """The rows are split by their position, and not by their labels, which may be in any order."""
     return fit_med(X, -np.sort(-y))
 
 
@@ -55,7 +55,7 @@ def labels_reversed(prototypes: Array, X: Array) -> Array:
 
 @mistake("5.2", slip=True)
 def tie_goes_to_minus(prototypes: Array, X: Array) -> Array:
-    """A row at the same distance from both prototypes should be +1."""
+    """A row at the same distance from both prototypes gets -1, where it should get +1."""
     return -med_predict(prototypes[::-1], X)
 
 
@@ -78,7 +78,7 @@ def prototypes_in_the_rate(X: Array, y: Array, pairs: Array) -> tuple[int, float
 
 @mistake("5.3")
 def last_pair_kept(X: Array, y: Array, pairs: Array) -> tuple[int, float]:
-    """The last pair always wins: the least error so far is never updated."""
+    """The last pair always wins, whatever its error."""
     return len(pairs) - 1, best_pair(X, y, pairs[-1:])[1]
 
 
@@ -91,7 +91,7 @@ def worst_pair_kept(X: Array, y: Array, pairs: Array) -> tuple[int, float]:
 
 @mistake("5.3", slip=True)
 def duplicates_left_out(X: Array, y: Array, pairs: Array) -> tuple[int, float]:
-    """Rows are left out for being equal to a prototype. Leave out the two indices alone."""
+    """Rows are left out of the rate for being equal to a prototype, though they are other rows."""
     rates = []
     for pair in pairs:
         kept = ~(X[:, np.newaxis] == X[pair]).all(axis=2).any(axis=1)
@@ -119,13 +119,13 @@ def q_ignored(X: Array, y: Array, q: int, rng: Generator) -> Array:
 
 @mistake("5.4")
 def drawn_pairs_not_compared(X: Array, y: Array, q: int, rng: Generator) -> Array:
-    """The pair returned is not the best of q draws. Are q drawn, and is the best one kept?"""
+    """The pair returned is worse than the best of q draws would be."""
     return fit_selected_linear(X, y, 1, rng)
 
 
 @mistake("5.4")
 def rows_from_any_class(X: Array, y: Array, q: int, rng: Generator) -> Array:
-    """Both rows can come from one class. Draw one from each, and keep its index into X."""
+    """Both of the returned rows can come from one class."""
     pairs = rng.integers(len(y), size=(q, 2))
     pairs[:, 0] = rng.choice(np.flatnonzero(y > 0), q)
     return np.asarray(X[pairs[_counts(X, y, pairs).argmin()]])
@@ -153,7 +153,7 @@ def pairs_from_global_randomness(X: Array, y: Array, q: int, rng: Generator) -> 
 
 @mistake("5.4", slip=True)
 def retries_for_ever(X: Array, y: Array, q: int, rng: Generator) -> Array:
-    """It never ends on data that every pair gets right. Draw q pairs, whatever their errors."""
+    """It never ends on data that every pair gets right."""
     while True:
         prototypes = fit_selected_linear(X, y, q, rng)
         if (med_predict(fit_selected_linear(X, y, 1, rng), X) != y).any():

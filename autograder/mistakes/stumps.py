@@ -90,7 +90,9 @@ def _sweep(
 
 @mistake("3.2", "3.3", slip=True)
 def split_inside_ties(X: Array, y: Array, w: Array) -> Found:
-    """The sweep puts a threshold between two equal values, which no stump can part."""
+    """It goes wrong where values are equal, as when a threshold is put between two equal values,
+    which no stump can part.
+    """
     return _sweep(X, y, w, allow=np.isfinite)
 
 
@@ -102,7 +104,9 @@ def split_inside_ties_then_measure(X: Array, y: Array, w: Array) -> Found:
 
 @mistake("3.2", "3.3")
 def fixed_grid(X: Array, y: Array, w: Array) -> Found:
-    """The thresholds are evenly spaced, so they miss narrow gaps. Take them from the data."""
+    """It misses the best threshold where the gaps between values are very uneven, as an evenly
+    spaced grid does.
+    """
     grids = [np.linspace(x.min(), x.max(), 40) for x in X.T]
     snapped = [g[np.searchsorted(g, x, "right") - 1] for g, x in zip(grids, X.T, strict=True)]
     return _best(np.column_stack(snapped), y, w)
@@ -137,7 +141,7 @@ def infinity_replaced(X: Array, y: Array, w: Array) -> Found:
 
 @mistake("3.2", "3.3", slip=True)
 def no_constant_stump(X: Array, y: Array, w: Array) -> Found:
-    """Only thresholds between rows are tried. Giving every row one label can be better."""
+    """It never finds the stump that gives every row one label, which can be the best."""
     return _sweep(X, y, w, allow=lambda x: np.r_[x[0] == x[-1], x[1:] > x[:-1]])
 
 
@@ -155,14 +159,14 @@ def one_polarity(X: Array, y: Array, w: Array) -> Found:
 
 @mistake("3.2", "3.3")
 def polarity_left_over(X: Array, y: Array, w: Array) -> Found:
-    """The error is right, but the stump has the other polarity. Store the two together."""
+    """The error is right, but the stump that comes with it can have the other polarity."""
     stump, error = _best(X, y, w)
     return stump._replace(polarity=-1), error
 
 
 @mistake("3.2", "3.3")
 def one_dimension(X: Array, y: Array, w: Array) -> Found:
-    """Not every feature is searched, or the best so far is forgotten between features."""
+    """The result is the best stump of one feature alone, and not the best of all the features."""
     return _best(X[:, :1], y, w)
 
 
@@ -193,7 +197,7 @@ def error_as_count(X: Array, y: Array, w: Array) -> Found:
 
 @mistake("3.2", "3.3")
 def error_divided_by_n(X: Array, y: Array, w: Array) -> Found:
-    """The reported error is too small. The weights already sum to 1, so it needs no averaging."""
+    """The reported error is divided by n, though the weights already sum to 1."""
     return _best(X, y, w / len(y))
 
 
@@ -211,7 +215,7 @@ def labels_not_sorted(X: Array, y: Array, w: Array) -> Found:
 
 @mistake("3.2", "3.3", slip=True)
 def sorted_in_place(X: Array, y: Array, w: Array) -> Found:
-    """An argument is changed in place, as .sort() does. The caller still needs it as it was."""
+    """An argument is changed in place, as it is by .sort(). The caller still needs it as it was."""
     order = np.argsort(X[:, 0])
     X[:], y[:], w[:] = X[order], y[order], w[order]
     return _best(X, y, w)
@@ -219,14 +223,18 @@ def sorted_in_place(X: Array, y: Array, w: Array) -> Found:
 
 @mistake("3.2", "3.3", slip=True)
 def threshold_nudged(X: Array, y: Array, w: Array) -> Found:
-    """The threshold is moved by a small fixed amount, which is larger than some gaps."""
+    """It goes wrong where the values are tiny, as when a threshold is moved by a small fixed
+    amount.
+    """
     stump, error = _best(X, y, w)
     return stump._replace(threshold=stump.threshold - 1e-6), error
 
 
 @mistake("3.3")
 def quadratic_search(X: Array, y: Array, w: Array) -> Found:
-    """Each threshold's error is added up afresh. Get it from the one before, in constant time."""
+    """The time grows as it does when each threshold's error is added up afresh, and not got from
+    the one before.
+    """
     found = []
     for j, column in enumerate(X.T):
         order = np.argsort(column)

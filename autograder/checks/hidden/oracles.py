@@ -73,12 +73,25 @@ def cv_ranges(
     gammas: list[float],
 ) -> Array:
     """(2, 2, len(Cs), len(gammas)): the lowest or the highest, then pooled or the mean."""
+    return cv_rates(fold_errors(reference, X, y, folds, Cs, gammas), folds).swapaxes(0, 1)
+
+
+@once
+def fold_errors(
+    reference: Functions,
+    X: Array,
+    y: Array,
+    folds: list[Array],
+    Cs: list[float],
+    gammas: list[float],
+) -> Array:
+    """(len(folds), 2, len(Cs), len(gammas)): the fewest or the most errors in each fold."""
     counts = np.zeros((len(folds), 2, len(Cs), len(gammas)))
     for f, i, j in np.ndindex(len(folds), len(Cs), len(gammas)):
         kept = np.delete(np.arange(len(y)), folds[f])
         model = reference.train_svm(X[kept], y[kept], Cs[i], gammas[j])
         counts[f, :, i, j] = error_count_range(reference, model, X[folds[f]], y[folds[f]])
-    return cv_rates(counts, folds).swapaxes(0, 1)
+    return counts
 
 
 @once

@@ -1,5 +1,7 @@
 """Part 2."""
 
+from contextlib import nullcontext
+
 import numpy as np
 from numpy.random import RandomState
 
@@ -174,7 +176,9 @@ def test_folds_are_shuffled(submission: Functions, case: Case) -> None:
 def test_error(submission: Functions, reference: Functions, case: Case) -> None:
     X, y, folds, C, gamma = case
     low, high = oracles.cv_ranges(reference, X, y, folds, [C], [gamma])[..., 0, 0]
-    judge_svms.expect_cv_rates(submission.cv_error(*case), low, high)
+    fewest, most = oracles.fold_errors(reference, X, y, folds, [C], [gamma])[..., 0, 0].T
+    with judge_svms.showing_folds(folds, fewest) if (fewest == most).all() else nullcontext():
+        judge_svms.expect_cv_rates(submission.cv_error(*case), low, high)
 
 
 @task("2.3", weight=HIDDEN)

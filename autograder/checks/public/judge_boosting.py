@@ -8,11 +8,12 @@ import numpy as np
 from checks.public import results
 from checks.public.judge_stumps import missed
 from checks.public.tolerances import CLOSE, LARGEST_GUARD, SMALLEST_GUARD, WEIGHTED_ERROR
-from marginkit.checking.api import Functions, Plot, Wrong
+from marginkit.checking.api import Functions, Plot, Steps, Wrong
 from records import Array, Stump
 
 # Normalising by a formula with a guard in it lets the weights' sum drift a little from 1.
 ALPHA_DRIFT = 2e-3
+ROUNDS_SHOWN = 5
 
 
 def alpha_range(error: float) -> tuple[float, float]:
@@ -75,7 +76,8 @@ def adaboost(value: Any, X: Array, y: Array, rounds: int, rivals: Array) -> None
             f"The stump of round {t + 1} {problem}.",
             expected=f"by your earlier rounds, the weights are {run.weights[t].round(3).tolist()}",
             plot=loss_plot(run),
-            symptom=_symptom(run, first_alpha=sum(alpha_range(least[0])) / 2),
+            symptom=_symptom(run, t, least),
+            steps=_rounds(run, t, least),
         )
     done = len(run.stumps)
     may_stop = least[done] >= 0.5 - WEIGHTED_ERROR or (
@@ -87,20 +89,39 @@ def adaboost(value: Any, X: Array, y: Array, rounds: int, rivals: Array) -> None
                 f"The best stump of round {done + 1} has error 0, and is not in your ensemble. "
                 "You may stop only after keeping it.",
                 symptom="perfect stump dropped",
+                steps=_rounds(run, done, least),
             )
         is_perfect = (run.margins > 0).all(axis=1).sum() == 1 and (run.margins[-1] > 0).all()
         raise Wrong(
             f"There should be {rounds} stumps, not {done}: no error was 0 or 1/2.",
+            steps=_rounds(run, done, least),
             symptom="one short" if done == rounds - 1 else "perfect" if is_perfect else "short",
         )
 
 
-def _symptom(run: Replay, first_alpha: float) -> object:
-    is_one_stump = str(len(set(run.stumps)) == 1)
-    ratio = run.alphas[0] / first_alpha
-    if abs(ratio - 1) < 0.01:
-        return [is_one_stump, *run.alphas[:4].tolist()]
-    return "doubled" if abs(ratio - 2) < 0.01 else ["first alpha", float(run.errors[0])]
+def _symptom(run: Replay, wrong_round: int, least: Array) -> object:
+    if wrong_round == 0 and run.errors[0] <= least[0] + WEIGHTED_ERROR:
+        right = sum(alpha_range(run.errors[0])) / 2
+        return "doubled" if abs(run.alphas[0] - 2 * right) < 0.01 * right else "first alpha"
+    # The alpha of a perfect stump depends on the guard, which is the student's to choose.
+    return [*run.errors[:4].tolist(), *np.minimum(run.alphas[:4], 4).tolist()]
+
+
+def _rounds(run: Replay, wrong_round: int, least: Array) -> Steps:
+    """The last few rounds up to the first that goes wrong, which may be one that is missing."""
+    rows = []
+    for t in range(max(wrong_round + 1 - ROUNDS_SHOWN, 0), wrong_round + 1):
+        if t == len(run.stumps):
+            rows.append([str(t + 1), "none", "", f"{least[t]:.4g}", "", ""])
+            continue
+        dimension, threshold, polarity = run.stumps[t]
+        stump = f"Stump({dimension}, {threshold:.6g}, {polarity:+d})"
+        low, high = alpha_range(run.errors[t])
+        alpha = f"{(low + high) / 2:.3f}" if high - low < 0.01 else f"{low:.3g} to {high:.3g}"
+        errors = f"{run.errors[t]:.4g}", f"{least[t]:.4g}"
+        rows.append([str(t + 1), stump, *errors, f"{run.alphas[t]:.3f}", alpha])
+    columns = ["round", "your stump", "its error", "least error", "your alpha", "its error's alpha"]
+    return Steps(columns=columns, rows=rows, first_wrong=len(rows) - 1)
 
 
 def loss_plot(run: Replay) -> Plot | None:

@@ -1,12 +1,14 @@
 """Judging boost_three by its rules, which hold for any use of `rng`."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from checks.public import results
 from checks.public.tolerances import CLOSE
-from marginkit.checking.api import Functions, Wrong
+from marginkit.checking.api import Functions, Steps, Wrong
 from records import Array, Committee
 
 
@@ -58,6 +60,51 @@ def run(
     return Run(X, y, fit, opinions, committee)
 
 
+def _steps(run: Run) -> list[list[str]]:
+    """What each step should give and what it gave, by the student's own earlier steps."""
+    y, (d1, d2, d3) = run.y, run.committee.subsets
+    first, second = run.opinions
+    is_wrong = first != y
+    disputed = first != (second if run.holds_both_classes(1) else first)
+    errors, taken = int(is_wrong.sum()), int(is_wrong[d2].sum())
+
+    def share(count: int, parts: int, least: int = 0) -> str:
+        low, high = max(count // parts, least), -(-count // parts)
+        return f"{low} of {count}" if low >= high else f"{low} or {high} of {count}"
+
+    fits = sum(run.holds_both_classes(subset) for subset in range(3))
+    rows: list[tuple[str, object, object]] = [
+        ("D1: rows of class +1", share(int((y > 0).sum()), 4, 1), (y[d1] > 0).sum()),
+        ("D1: rows of class -1", share(int((y < 0).sum()), 4, 1), (y[d1] < 0).sum()),
+        ("D2: rows that h1 gets wrong", share(errors, 2), taken),
+        ("D2: rows that h1 gets right", min(taken, len(y) - errors), len(d2) - taken),
+        ("D3: rows where h1 and h2 differ", disputed.sum(), disputed[d3].sum()),
+        ("D3: other rows", 0, (~disputed[d3]).sum()),
+        ("calls of fit", fits, len(run.fit.calls)),
+    ]
+    return [[str(cell) for cell in row] for row in rows]
+
+
+def _with_steps(judge: Callable[[Run], None]) -> Callable[[Run], None]:
+    """Add the table of steps, as far as the first whose count is wrong, to a judge's failure."""
+
+    @wraps(judge)
+    def judged(run: Run) -> None:
+        try:
+            judge(run)
+        except Wrong as wrong:
+            rows = _steps(run)
+            for at, (_, allowed, yours) in enumerate(rows):
+                if yours not in allowed.partition(" of ")[0].split(" or "):
+                    columns = ["step", "should be", "yours"]
+                    wrong.steps = Steps(columns=columns, rows=rows[: at + 1], first_wrong=at)
+                    break
+            raise
+
+    return judged
+
+
+@_with_steps
 def first_subset(run: Run) -> None:
     y, d1 = run.y, run.committee.subsets[0]
     for label in (1, -1):
@@ -71,6 +118,7 @@ def first_subset(run: Run) -> None:
             )
 
 
+@_with_steps
 def second_subset(run: Run) -> None:
     is_wrong, (d1, d2, _) = run.opinions[0] != run.y, run.committee.subsets
     errors, taken = int(is_wrong.sum()), int(is_wrong[d2].sum())
@@ -88,6 +136,7 @@ def second_subset(run: Run) -> None:
         )
 
 
+@_with_steps
 def third_subset(run: Run) -> None:
     if any(len({row[-1] for row in call}) < 2 for call in run.fit.calls):
         raise Wrong("fit was called on rows that lack a class.", symptom="lacks a class")
@@ -101,6 +150,7 @@ def third_subset(run: Run) -> None:
         raise Wrong(message, wanted, np.sort(d3), symptom=symptom)
 
 
+@_with_steps
 def members(run: Run) -> None:
     X, y, fit, _, (returned, subsets) = run
     fitted = [run.holds_both_classes(i) for i in range(3)]

@@ -52,7 +52,7 @@ def on_many_rows(submission: Functions, function: str, *args: Any) -> Any:
 def search(
     value: Any, X: Array, y: Array, w: Array, least: float, about: str | None = None
 ) -> None:
-    """`about` names what is special about this input. With the kind of slip, it is the symptom."""
+    """`about` names what is special about this input, if anything is."""
     stump, claimed = read_search(value, X.shape[1])
     real = float(w @ missed(stump, X, y))
 
@@ -63,28 +63,13 @@ def search(
         return
     if near(claimed, real):
         message = f"Your stump has error {real:.4g}, but the best one has {least:.4g}."
-        is_constant = len(set(X[:, stump.dimension] < stump.threshold)) == 1
-        slip = "worst" if near(real, 1 - least) else "constant" if is_constant else "not best"
     else:
         message = (
             f"Your search reports error {round(claimed, 9) + 0:.4g}, "
             f"but the stump that it returns has error {real:.4g}."
         )
-        just_above = stump._replace(threshold=np.nextafter(stump.threshold, np.inf))
-        slips = {
-            "inverted": near(claimed, least) and near(real, 1 - least),
-            "strict": near(claimed, least) and near(claimed, float(w @ missed(just_above, X, y))),
-            "other stump": near(claimed, least),
-            "count": near(claimed, missed(stump, X, y).sum()),
-            "averaged": near(claimed, real / len(y)),
-            "too good": claimed < least,
-            "too bad": True,
-        }
-        slip = next(name for name, fits in slips.items() if fits)
-    # The first inputs can fail for many reasons. The later ones, for one or two.
-    details = {"overlap": slip}
-    details |= dict.fromkeys(["features", "one label for all"], str(near(claimed, real)))
-    symptom = about and [about, details.get(about)]
+    # On an input that is special in one way, to fail at all is telling. Elsewhere the errors tell.
+    symptom = [about, str(near(claimed, real))] if about else [claimed, real]
     expected = f"a stump of error {least:.4g}, reported as {least:.4g}"
     raise Wrong(message, expected, plot=_plot(stump, X, y, w), symptom=symptom)
 

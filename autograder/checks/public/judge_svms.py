@@ -1,5 +1,7 @@
 """Judging the results of parts 1 and 2 that have more than one right form."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -7,9 +9,10 @@ import numpy as np
 from checks.public import results
 from checks.public.results import expect, expect_between, items, numbers, position, rows_of
 from checks.public.tolerances import CLOSE, TRAINED_SCORE
-from marginkit.checking.api import Functions, Wrong
+from marginkit.checking.api import Functions, Steps, Wrong
 from records import Array, Svm
 
+FOLDS_SHOWN = 10
 PROBES = 24
 
 
@@ -46,6 +49,27 @@ def expect_cv_rates(result: object, low: Array, high: Array) -> None:
     rates = numbers(result, low.shape[1:], "The error rate")
     if not ((rates >= low[1] - CLOSE) & (rates <= high[1] + CLOSE)).all():
         expect_between(rates, low[0], high[0], "The error rate")
+
+
+@contextmanager
+def showing_folds(folds: list[Array], errors: Sequence[float]) -> Iterator[None]:
+    """Add each fold's right figures to a failure of cv_error."""
+    try:
+        yield
+    except Wrong as wrong:
+        sizes, counts = np.array([len(fold) for fold in folds]), np.array(errors, dtype=float)
+        if len(folds) <= FOLDS_SHOWN:
+            table = [range(len(folds)), sizes.sum() - sizes, sizes, counts, counts / sizes]
+            wrong.steps = Steps(
+                columns=["fold", "rows to train on", "held out", "errors", "rate"],
+                rows=[[f"{number:.4g}" for number in row] for row in zip(*table, strict=True)],
+            )
+            # A loop may add up rates or counts, of the errors or of the rows that are right.
+            right = sizes - counts
+            shares = [counts / sizes / len(folds), counts / sizes.sum()]
+            ways = [counts / sizes, counts, right / sizes, right, *shares]
+            wrong.per_row = [way.tolist() for way in ways]
+        raise
 
 
 def cell_of(C: Any, gamma: Any, Cs: list[float], gammas: list[float]) -> tuple[int, int]:

@@ -60,6 +60,8 @@ SPECIAL_CHOICES = {
     ],
 }
 TUNINGS = [(*tuning(1352, 17, 13, plus=10), *GRID)]
+# One input has six cells, so a wrong choice on it matches a known mistake by chance too often.
+MORE_TUNINGS = [(*tuning(seed, 14, 9, plus=8), *GRID) for seed in (1, 2, 3)]
 
 
 @task("2.1", weight=2)
@@ -95,7 +97,8 @@ def test_folds_come_from_rng(submission: Functions, case: Case) -> None:
 @task("2.2", weight=EXAMPLE)
 @cases(worked("2.2", "X v folds - -"))
 def test_error_by_hand(submission: Functions, case: Case) -> None:
-    expect(submission.cv_error(*case[:-1]), case[-1], "The error rate")
+    with judge_svms.showing_folds(case[2], errors=[1, 0]):
+        expect(submission.cv_error(*case[:-1]), case[-1], "The error rate")
 
 
 def expect_counts(result: object, case: Case) -> None:
@@ -106,7 +109,8 @@ def expect_counts(result: object, case: Case) -> None:
 @task("2.2", weight=PUBLIC)
 @cases({"shuffled folds of unequal sizes": ERRORS}, special=SPECIAL_ERRORS)
 def test_error(submission: Functions, case: Case) -> None:
-    expect_counts(submission.cv_error(*case[:-1]), case)
+    with judge_svms.showing_folds(case[2], errors=case[-1]):
+        expect_counts(submission.cv_error(*case[:-1]), case)
 
 
 @task("2.3", weight=EXAMPLE + PUBLIC)
@@ -128,7 +132,7 @@ def test_choice(submission: Functions, case: Case) -> None:
 
 
 @task("2.5", weight=EXAMPLE + PUBLIC)
-@cases({"chosen by cross-validation, refitted and tested": TUNINGS})
+@cases({"chosen by cross-validation, refitted and tested": TUNINGS}, probes=MORE_TUNINGS)
 def test_tuning(submission: Functions, reference: Functions, case: Case) -> None:
     errors = reference.cv_grid(*case[:2], *case[4:])
     judge_svms.tune_and_test(submission, reference, case, errors == errors.min())

@@ -43,7 +43,11 @@ def task(id: str, *, required: bool = False, weight: float = 1) -> pytest.MarkDe
 
 
 def cases(
-    families: Families, simpler: Simpler | None = None, *, special: Families | None = None, probes: Sequence[Case] = ()
+    families: Families,
+    simpler: Simpler | None = None,
+    *,
+    special: Families | None = None,
+    probes: Sequence[Case] = (),
 ) -> pytest.MarkDecorator:
     """Makes one check of each titled family. The function runs on each `case` in it, in turn.
 

@@ -107,17 +107,21 @@ class Explainer:
         submission.call_seconds *= SHARE_AFTER_TIMEOUT
         session.reload()
         seen = observe(attempt.checks, session, reference)
+        failures = list(attempt.failed.values())
+        named = next((failed.mistake for failed in failures if failed.mistake), None)
+        if mistake := diagnose(seen, self._solutions.known_mistakes(result.id), named):
+            result.diagnosis, result.hint = mistake.id, mistake.hint
+            # The hint rests on the public cases, so it is shown beside one of those.
+            public = [failed for failed in failures if failed.check.public]
+            if public and not task.shown.check.public and task.shown.kind is FaultKind.WRONG:
+                task.shown = public[0]
         task.shown = shrink(task.shown.check, task.shown, submission, reference)
 
         failure = result.failure = explain(task.shown, session.program)
         result.status, result.message = failure.status, failure.message
-        failures = list(attempt.failed.values())
         result.signature = signature(seen, failures)
         alike = [f for f in [*failures, *seen.failures] if f.slip == task.shown.slip]
         failure.difference = difference([task.shown, *alike], reference)
-        named = next((failed.mistake for failed in failures if failed.mistake), None)
-        if mistake := diagnose(seen.behaviour, self._solutions.known_mistakes(result.id), named):
-            result.diagnosis, result.hint = mistake.id, mistake.hint
 
     def _locate(self, task: FailedTask, may_run: bool) -> None:
         session, function = task.session, task.result.function
@@ -133,6 +137,7 @@ class Explainer:
         failure = task.result.failure
         assert failure
         failure.code, failure.place, failure.evidence = found.code, found.place, found.evidence
+        failure.steps = found.steps or failure.steps
         if self._mode is Mode.FULL:  # in the other modes, the whole result goes to the student
             task.result.edit = found.edit
 

@@ -45,4 +45,6 @@ def table_lines(steps: Steps) -> list[str]:
     rows = [steps.columns, *steps.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=False)]
     lines = ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    return [f"{'>' if at == steps.first_wrong else ' '} {line}" for at, line in enumerate(lines, -1)]
+    return [
+        f"{'>' if at == steps.first_wrong else ' '} {line}" for at, line in enumerate(lines, -1)
+    ]
