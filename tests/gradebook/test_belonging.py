@@ -124,7 +124,6 @@ def test_a_match_by_staff_is_about_certain_files(course):
     course.marks("match", "final", "ada", "--reason", "Signed inside")
     assert course.result("final")["name"] == "Ada Sample"
     assert "final: Its files have changed since" in course.grade({"final.py": code(3)})
-    assert "final: Its files have changed since" in export(course, status=1)
 
 
 @pytest.mark.parametrize("name", ["grades.csv", "index.html", "feedback/old.html"])

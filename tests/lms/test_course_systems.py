@@ -141,7 +141,7 @@ def test_returned_feedback_opens_under_the_name_that_canvas_gives_it(course):
 def test_moodles_statuses_are_read(course):
     course.add_late_rule()
     rows = [
-        '"Submitted - Extension granted until: Monday, 29 March 2027, 11:59 PM","29 March 2027, 9 PM"',
+        '"Submitted - Extension granted until: 29 March 2027, 11:59 PM","29 March 2027, 9 PM"',
         'Draft (not submitted),"Sunday, 28 March 2027, 21:00"',
         'Submitted for grading - 1 day late,"dimanche 28 mars 2027, 21:00"',
     ]

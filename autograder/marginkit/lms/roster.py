@@ -66,7 +66,7 @@ class Person:
 
 def read_roster(path: Path) -> Sheet:
     known = {*ID_COLUMNS, *NAME_COLUMNS, *LAST_NAME}
-    needs = "a column such as Student, Name, ID, Identifier, Username or Email"
+    needs = "a column such as Student, Name, ID, Identifier, Username or Email, in English"
     sheet, *others = read_sheets(path, lambda keys: not known.isdisjoint(keys), needs)
     if others:
         raise UserError(f"{path} has class lists on several tabs. Save the one to use by itself.")
