@@ -1,5 +1,6 @@
 """What each expression of a traced function produced. The grader adds the calls to `take`."""
 
+from contextlib import suppress
 from itertools import islice
 from types import ModuleType
 from typing import Any
@@ -30,8 +31,9 @@ class Notes:
             self._first[number] = _describe(value)
         if not is_shown and isinstance(value, int | float | np.integer | np.floating):
             history = self._last.setdefault(number, ([], []))[0]
-            if isinstance(history, list) and len(history) <= MAX_ITEMS and abs(value) < 1e300:
-                history.append(float(value))
+            if len(history) <= MAX_ITEMS:
+                with suppress(OverflowError):
+                    history.append(float(value))
         if is_shown:
             self._runs[number] = self._runs.get(number, 0) + 1
             self._last[number] = _start_of(value), _shape(value)
