@@ -6,7 +6,7 @@ from pathlib import Path
 
 from marginkit.assignment.inputs import read_inputs
 from marginkit.assignment.layout import STAFF_MANIFEST, Assignment, bundled_folder, open_assignment
-from marginkit.assignment.manifest import Manifest
+from marginkit.assignment.manifest import Manifest, read_manifest
 from marginkit.errors import UserError
 from marginkit.gradebook.records import Settings
 
@@ -22,18 +22,24 @@ def locate(
     graded = settings.manifest
     if graded is None:
         return open_assignment(given, homework)
-    if homework not in (None, graded.homework):
+    assignment = _find(settings, graded, folder, given, homework)
+    if homework not in (None, assignment.homework):
         raise _another(folder, graded)
+    return assignment
 
-    remembered = _at_remembered_place(settings, folder.resolve(), graded)
+
+def _find(
+    settings: Settings, graded: Manifest, folder: Path, given: Path | None, homework: str | None
+) -> Assignment:
+    remembered = _at_remembered_place(settings, folder.resolve(), graded, homework)
     if given:
-        assignment = open_assignment(given, graded.homework)
+        assignment = _open(given, graded, homework)
         is_remembered = remembered and remembered.root == assignment.root
         if not is_remembered and not _is_copy(assignment, graded, remembered):
             raise _another(folder, graded)
         return assignment
 
-    here = _in_working_folder(graded, remembered)
+    here = _in_working_folder(graded, remembered, homework)
     if remembered is None:
         if here:
             return here
@@ -55,7 +61,27 @@ def is_bundled(assignment: Assignment) -> bool:
     return assignment.root == bundled_folder()
 
 
-def _at_remembered_place(settings: Settings, folder: Path, graded: Manifest) -> Assignment | None:
+def _open(place: Path, graded: Manifest, wanted: str | None) -> Assignment:
+    """A homework that has been renamed is known by its title, or else staff must name it."""
+    name = graded.homework
+    if name and (place / STAFF_MANIFEST).is_file():
+        homeworks = read_manifest(place / STAFF_MANIFEST).homeworks
+        same = [other for other, homework in homeworks.items() if homework.title == graded.title]
+        if len(same) == 1:
+            name = same[0]
+        elif name not in homeworks and wanted:
+            name = wanted
+        elif name not in homeworks:
+            raise AssignmentLost(
+                f"{place} no longer has the homework {name}. Give its new name to `marginkit "
+                "grade` as --homework."
+            )
+    return open_assignment(place, name)
+
+
+def _at_remembered_place(
+    settings: Settings, folder: Path, graded: Manifest, homework: str | None
+) -> Assignment | None:
     places = [Path(settings.assignment)]
     if settings.is_bundled:
         places = [bundled_folder()]
@@ -67,20 +93,22 @@ def _at_remembered_place(settings: Settings, folder: Path, graded: Manifest) -> 
         places += [parent for parent in folder.parents if _is_course(parent)][:1]
     for place in places:
         if (place / STAFF_MANIFEST).is_file():
-            assignment = open_assignment(place, graded.homework)
+            assignment = _open(place, graded, homework)
             same_title = assignment.manifest.title == graded.title
             if same_title or _shares_most_tasks(assignment.manifest, graded):
                 return assignment
     return None
 
 
-def _in_working_folder(graded: Manifest, remembered: Assignment | None) -> Assignment | None:
+def _in_working_folder(
+    graded: Manifest, remembered: Assignment | None, homework: str | None
+) -> Assignment | None:
     """A copy of the assignment in the working folder. The bundled one is never taken for that."""
     here = Path.cwd()
     if not _is_course(here) or (remembered and remembered.root == here):
         return None
     with suppress(UserError):
-        assignment = open_assignment(here, graded.homework)
+        assignment = _open(here, graded, homework)
         return assignment if _is_copy(assignment, graded, remembered) else None
     return None
 
@@ -108,5 +136,6 @@ def _shares_most_tasks(one: Manifest, other: Manifest) -> bool:
 def _another(folder: Path, graded: Manifest) -> UserError:
     return UserError(
         f"{folder} holds the grades of {graded.title}, and that is another assignment. "
-        "Grade it into another folder."
+        "Grade it into another folder. If it is a retitled copy, give it the old title for one "
+        "command."
     )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import TypeVar
 
 from marginkit.gradebook.records import StudentRecord
+from marginkit.lms import canvas
 from marginkit.lms.matching import Roster
 from marginkit.lms.roster import id_key
 from marginkit.lms.submission import Origin, Submission, file_key, unused_name
@@ -25,7 +26,7 @@ def name_students(
         return [found[0].key] if len(found) == 1 else []
 
     # The surest signs come first. A sign counts only if it picks out one student on each side.
-    for signs in (_entry, _identity, same_person, _stem, _own_ids):
+    for signs in (_entry, _identity, same_person, _attachments, _stem, _own_ids):
         waiting = {at: s.origin for at, s in enumerate(submissions) if at not in names}
         new, old = _holders(waiting, signs), _holders(free, signs)
         for sign, (position, *rivals) in new.items():
@@ -61,6 +62,11 @@ def _entry(origin: Origin) -> list[Hashable]:
 
 def _identity(origin: Origin) -> list[Hashable]:
     return [origin.identity]
+
+
+def _attachments(origin: Origin) -> list[Hashable]:
+    """Canvas's ids of the files are the same whether or not the download is anonymous."""
+    return list(canvas.attachments(origin)) if origin.system == "canvas" else []
 
 
 def _stem(origin: Origin) -> list[Hashable]:

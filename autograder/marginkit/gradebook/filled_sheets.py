@@ -38,6 +38,7 @@ def read_marks(grades: Grades, paths: Sequence[Path], who: str | None) -> Readin
         for student, rows in found.items():
             answers = {answer.id: answer for answer in grades.of(student).questions}
             used = set()
+            _unname_rivals([entry for entry, _ in rows])
             # Those from the latest sheet first, so that the order of the files does not matter.
             for entry, number in sorted(rows, key=lambda row: -row[0].basis.revision):
                 id = grades.questions.id_of(entry.basis)
@@ -54,6 +55,16 @@ def read_marks(grades: Grades, paths: Sequence[Path], who: str | None) -> Readin
             reasons[student] = f"marked in {'; '.join(sorted(used))}"
         log_moves(grades, who, "marked", found, reasons)
     return reading
+
+
+def _unname_rivals(entries: list[MarkEntry]) -> None:
+    """Where several files have one row, --by names whoever collected them, and not one marker."""
+    files = defaultdict(set)
+    for entry in entries:
+        files[entry.basis.question, entry.basis.revision].add(entry.source.path)
+    for entry in entries:
+        if len(files[entry.basis.question, entry.basis.revision]) > 1:
+            entry.source = entry.source.model_copy(update={"is_named": False})
 
 
 def _collect(

@@ -6,7 +6,7 @@ from marginkit.errors import UserError
 from marginkit.gradebook.changes import account_name, log_moves
 from marginkit.gradebook.grade import QuestionResult
 from marginkit.gradebook.grades import Grades
-from marginkit.gradebook.marks import History, is_about, sum_of
+from marginkit.gradebook.marks import History, Questions, is_about, sum_of
 from marginkit.gradebook.records import Mark, MarkBasis, MarkEntry, MarkSource
 from marginkit.wording import points
 
@@ -23,19 +23,21 @@ def give_mark(
     grades: Grades, answer: QuestionResult | None, entry: MarkEntry, history: History
 ) -> Outcome:
     """`answer` and `history` are as they stand. The entry's basis is what its marker was shown."""
-    outcome = _outcome(answer, entry, history)
+    outcome = _outcome(grades.questions, answer, entry, history)
     if outcome in (Outcome.RECORDED, Outcome.REPLACED, Outcome.DISPUTED):
         grades.book.add_mark(entry.model_copy(update={"is_dispute": outcome is Outcome.DISPUTED}))
     return outcome
 
 
-def _outcome(answer: QuestionResult | None, entry: MarkEntry, history: History) -> Outcome:
+def _outcome(
+    questions: Questions, answer: QuestionResult | None, entry: MarkEntry, history: History
+) -> Outcome:
     standing, shown = history.standing, entry.basis.revision
     if standing is None:
         return Outcome.RECORDED
     replaces = Outcome.REPLACED if standing.mark else Outcome.RECORDED
     has_seen_all = shown >= history.revision
-    if _says_the_same(entry, standing) and not (has_seen_all and history.disputes):
+    if questions.says_the_same(entry, standing) and not (has_seen_all and history.disputes):
         return Outcome.UNCHANGED
     if answer and is_about(entry.basis, answer) != is_about(standing.basis, answer):
         unseen = [other for other in history.entries if other.revision > shown]
@@ -50,7 +52,9 @@ def _outcome(answer: QuestionResult | None, entry: MarkEntry, history: History) 
     from_same_file = entry.source.path == standing.source.path
     is_revised = _is_revision(entry.source, standing.source)
     is_repeat = any(
-        _says_the_same(entry, other) for other in history.entries if other.revision >= shown
+        questions.says_the_same(entry, other)
+        for other in history.entries
+        if other.revision >= shown
     )
     if is_repeat and not (is_revised and from_same_file):
         return Outcome.PASSED_OVER
@@ -59,10 +63,6 @@ def _outcome(answer: QuestionResult | None, entry: MarkEntry, history: History) 
     if entry.mark and _differ_in_comment_alone(entry.mark, standing.mark):
         return Outcome.PASSED_OVER
     return Outcome.PASSED_OVER if is_repeat else Outcome.DISPUTED
-
-
-def _says_the_same(entry: MarkEntry, other: MarkEntry) -> bool:
-    return entry.mark == other.mark and entry.basis.asked == other.basis.asked
 
 
 def _differ_in_comment_alone(mark: Mark, other: Mark) -> bool:
@@ -95,6 +95,11 @@ def keep_marks(
             if target == question:
                 is_held = answer.hold and answer.hold.kind == "mark"
                 mark = answer.mark if is_held and not answer.changed_since_marking else None
+            elif answer.mark and question in grades.questions.now:
+                raise UserError(
+                    f"Nothing was kept: {grade.student} has marks for both {question} and "
+                    f"{target}, and one would be lost. Move the marks of {target} first."
+                )
             else:
                 grades.book.add_mark(MarkEntry(basis=old.basis, mark=None, source=source))
                 mark = old.mark if old.basis.digest == grade.hash and not answer.mark else None

@@ -17,6 +17,7 @@ from marginkit.gradebook.store.tables import Gradebook
 from marginkit.lms.matching import Matches, Roster
 from marginkit.lms.submission import Origin
 from marginkit.sheets.reading import title_key
+from marginkit.wording import some
 
 UNFINISHED = (
     "The last `marginkit grade` did not finish. Run it again: it carries on where it stopped."
@@ -196,14 +197,29 @@ class Grades:
 
     def _holds_on_group(self, record: StudentRecord) -> Iterator[Hold]:
         group = record.origin.group
-        members = self._groups.get(title_key(group), [])
-        if len({self.records[member].digest for member in members}) > 1:
-            sources = sorted({self.records[member].origin.source for member in members})
+        sources = self._group_hand_ins.get(title_key(group), {})
+        if sources and record.student in self.absent:
             message = (
-                f"Group {group} has different submissions: {'; '.join(sources)}. Leave one in the "
-                "download, and grade again. If these are not teams, rename the roster's column."
+                f"It was graded in group {group}, and is no longer in it. Use `marks drop`, or "
+                "override the total."
             )
             yield Hold(kind="group", message=message)
+        elif len(sources) > 1:
+            message = (
+                f"Group {group} has different submissions: {some(sorted(sources.values()))}. Leave "
+                "one in the download, and grade again. If these are not teams, rename the roster's "
+                "column."
+            )
+            yield Hold(kind="group", message=message)
+
+    @cached_property
+    def _group_hand_ins(self) -> dict[str, dict[str, str]]:
+        """For each group in the latest download, its entries by their digest."""
+        found: dict[str, dict[str, str]] = defaultdict(dict)
+        for group, members in self._groups.items():
+            for record in (self.records[s] for s in members if s not in self.absent):
+                found[group][record.digest] = record.origin.source
+        return dict(found)
 
     @cached_property
     def _groups(self) -> dict[str, list[str]]:

@@ -24,6 +24,11 @@ def updated(old: ListedHandIn | None, listed: Listed, digest: str) -> ListedHand
     return new
 
 
+def usual_due(rule: LateRule, listed_extension: datetime | None) -> datetime:
+    """A student's deadline, before any decision by staff."""
+    return max(rule.due, listed_extension or rule.due)
+
+
 class HandIn:
     """One student's times under the late rule. `roster_has_times` if it is a worksheet."""
 
@@ -46,6 +51,12 @@ class HandIn:
         record, listed = self._record, self._listed
         if self._decided and self._decided.digest != record.digest:
             return "The hand-in time was recorded for other files. Use `marks submitted` again."
+        for decision, command in ((self._decided, "submitted"), (self._granted, "extend")):
+            if decision and self._is_of_another_zone(datetime.fromisoformat(decision.value)):
+                return (
+                    f"The time {decision.value} was given when the late rule had another zone. "
+                    f"Use `marks {command}` again."
+                )
         is_extension_unread = listed.unreadable and listed.time and not self._granted
         if is_extension_unread and self._days(self._time(), None):
             return f"The extension cannot be read: {listed.unreadable}. Use `marks extend`."
@@ -90,13 +101,18 @@ class HandIn:
         return self._record.origin.submitted_at or (self._listed.time if is_listed else None)
 
     def _extension(self, listed: datetime | None) -> datetime | None:
-        """An extension never leaves a student worse off once the deadline itself has moved."""
+        """An extension never leaves a student worse off once their usual deadline has moved."""
         rule, granted = self._rule, self._granted
-        if granted is None:
-            return listed if listed and listed > rule.due else None
-        until = local(datetime.fromisoformat(granted.value), rule)
-        was_later = granted.usual_due and until > local(granted.usual_due, rule)
-        return None if was_later and until <= local(rule.due, rule) else until
+        usual = usual_due(rule, listed)
+        if granted:
+            until = local(datetime.fromisoformat(granted.value), rule)
+            was_no_earlier = granted.usual_due and until >= local(granted.usual_due, rule)
+            if not (was_no_earlier and until <= local(usual, rule)):
+                return until
+        return usual if usual > rule.due else None
+
+    def _is_of_another_zone(self, time: datetime) -> bool:
+        return time.utcoffset() != local(time, self._rule).utcoffset()
 
     def _days(self, time: datetime | None, listed_extension: datetime | None) -> int:
         return assess(self._rule, time, self._extension(listed_extension), 0).days

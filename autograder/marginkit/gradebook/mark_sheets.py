@@ -97,9 +97,11 @@ def _rows(grades: Grades, asked: dict[str, Asked], again: bool) -> Iterator[tupl
         for answer in (answer for member in members for answer in member.questions):
             if answer.id in asked and (answer.needs_marker or (again and answer.mark)):
                 wanted[answer.id].append(answer)
-        unlocated = {id: answers for id, answers in wanted.items() if not answers[0].text}
+        unlocated = {}
         for id, answers in wanted.items():
-            if id not in unlocated:
+            if _fits_a_shared_row(answers[0]):
+                unlocated[id] = answers
+            else:
                 row = _new_row(grades, answers)
                 row.cells = _cells(asked[id], answers[0], row, members)
                 yield id, row
@@ -108,6 +110,12 @@ def _rows(grades: Grades, asked: dict[str, Asked], again: bool) -> Iterator[tupl
             first = {id: answers[0] for id, answers in unlocated.items()}
             row.cells = _elsewhere_cells(asked, first, row, members)
             yield ELSEWHERE, row
+
+
+def _fits_a_shared_row(answer: QuestionResult) -> bool:
+    """That row has no room for an adjustment beside ticks."""
+    is_adjusted = answer.mark and answer.mark.adjust and answer.rubric and not answer.hold
+    return not answer.text and not is_adjusted
 
 
 def _new_row(grades: Grades, answers: list[QuestionResult]) -> _Row:
@@ -169,11 +177,10 @@ def _elsewhere_cells(
     cells, comments = [unsigned(where, members), ""], []
     for id, one in asked.items():
         rubric, answer = one.question.rubric, answers.get(id)
-        # A row has no room for an adjustment beside ticks, so such a mark is left as it is.
         mark = answer.mark if answer and not answer.hold else None
         if answer is None:
             cells += [NOT_ASKED] * max(len(rubric), 1)
-        elif mark is None or (rubric and mark.adjust):
+        elif mark is None:
             cells += [""] * max(len(rubric), 1)
         else:
             ticks = ["y" if item.id in mark.earned else "n" for item in rubric]

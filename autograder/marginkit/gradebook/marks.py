@@ -118,6 +118,17 @@ class Questions:
             )
         return result
 
+    def says_the_same(self, entry: MarkEntry, earlier: MarkEntry) -> bool:
+        """Whether it is the earlier mark, perhaps as a sheet showed it after an edit."""
+        if entry.basis.asked == earlier.basis.asked or earlier.mark is None:
+            return entry.mark == earlier.mark
+        then, now = (self.by_stamp.get(one.basis.asked) for one in (earlier, entry))
+        if then is None or now is None:
+            return False
+        carried = _carried_over(earlier.mark, then.question, now.question)
+        is_sound = _why_outdated(carried, then, now) is None
+        return is_sound and entry.mark is not None and _judgement(entry.mark) == _judgement(carried)
+
     def _view(self, entry: MarkEntry) -> str:
         assert entry.mark
         score = score_of(entry.mark, self.by_stamp[entry.basis.asked].question)
@@ -144,6 +155,10 @@ def sum_of(mark: Mark, question: Question) -> float:
 
 def score_of(mark: Mark, question: Question) -> float:
     return min(max(sum_of(mark, question), 0.0), question.points)
+
+
+def _judgement(mark: Mark) -> tuple[object, ...]:
+    return set(mark.earned), mark.adjust, mark.comment, mark.version
 
 
 def _carried_over(mark: Mark, then: Question, now: Question) -> Mark:

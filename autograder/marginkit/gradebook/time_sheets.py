@@ -1,12 +1,14 @@
 """Hand-in times and extensions, read in bulk from a sheet."""
 
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from marginkit.errors import UserError
 from marginkit.gradebook.decisions import Staff
+from marginkit.gradebook.lateness import local
 from marginkit.gradebook.records import DUE, SUBMITTED, Change
 from marginkit.lms.matching import Roster
-from marginkit.lms.roster import Person, people_by_row, read_roster
+from marginkit.lms.roster import people_by_row, read_roster
 from marginkit.lms.times import read_time
 
 TITLES = {
@@ -29,26 +31,28 @@ def read_times(staff: Staff, path: Path) -> list[Change]:
     matched = staff.grades.matches_on(Roster(sheet)).people
     students = {person.key: student for student, person in matched.items()}
 
-    changes, faults, seen = [], [], dict[tuple[object, str], tuple[int, str]]()
+    changes: list[Change] = []
+    faults: list[str] = []
+    seen: dict[tuple[str, str], tuple[int, datetime]] = {}
     for number, person in people_by_row(sheet).items():
         for subject, at in columns.items():
             text = "" if at is None else sheet.rows[number][at].strip("-")
-            if not text:
+            if not text or len(faults) == MAX_FAULTS_SHOWN:
                 continue
             try:
-                time = read_time(text, rule.due, rule.timezone)
-                wanted = students.get(person.key) or _as_staff_would_name(person)
-                first, earlier = seen.setdefault((wanted, subject), (number, text))
-                if earlier != text:
-                    raise ValueError(f"row {first} has another time for {person}")
-                changes += staff.set_time(wanted, subject, time)
+                time = local(read_time(text, rule.due, rule.timezone), rule)
+                if subject == DUE and abs(time - local(rule.due, rule)) < timedelta(minutes=1):
+                    continue  # a system's list shows everyone's deadline, extended or not
+                student = students.get(person.key)
+                # A group shares its times, so its members' rows must agree.
+                wanted = staff.grades.group_of(student)[0] if student else person.id or person.name
+                first, earlier = seen.setdefault((wanted, subject), (number, time))
+                if earlier != time:
+                    raise ValueError(f"row {first} has another time for {person}, or their group")
+                if first == number:
+                    changes += staff.set_time(wanted, subject, time)
             except (ValueError, UserError) as error:
                 faults.append(f"  {sheet.name}, row {number}: {str(error).removesuffix('.')}.")
     if faults:
-        heading = f"No times were recorded. Correct these {len(faults)}, and rerun:"
-        raise UserError("\n".join([heading, *faults[:MAX_FAULTS_SHOWN]]))
+        raise UserError("\n".join(["No times were recorded. Correct these, and rerun:", *faults]))
     return changes
-
-
-def _as_staff_would_name(person: Person) -> str:
-    return person.id or person.name

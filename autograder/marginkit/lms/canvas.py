@@ -110,14 +110,19 @@ def feedback_file(origin: Origin, page: bytes) -> tuple[str, bytes] | None:
     Canvas gives a returned file the name of the student's own attachment, so the content has to be
     of that attachment's kind.
     """
-    owner = re.escape(origin.source.partition("_")[0])
-    names = re.split(rf", (?={owner}_)", origin.source)
-    attachments = [name for name in names if (m := ENTRY.fullmatch(name)) and m["attachment"]]
+    names = list(attachments(origin).values())
     for ending, convert in _FEEDBACK_KINDS.items():
-        for name in reversed(attachments):
+        for name in reversed(names):
             if name.lower().endswith(ending):
                 return name, convert(page)
     return None
+
+
+def attachments(origin: Origin) -> dict[str, str]:
+    """The names of a student's entries, by the id that Canvas gave each file."""
+    owner = re.escape(origin.source.partition("_")[0])
+    entries = map(ENTRY.fullmatch, re.split(rf", (?={owner}_)", origin.source))
+    return {entry["attachment"]: entry.string for entry in entries if entry and entry["attachment"]}
 
 
 def _as_zip(page: bytes) -> bytes:

@@ -6,6 +6,8 @@ from datetime import UTC, datetime, tzinfo
 from dateutil import parser
 
 _DAY_AND_MONTH_IN_DIGITS = re.compile(r"(?<![\d./-])(\d\d?)[./-](\d\d?)(?![\d:])")
+_MONTH_NAME = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
+_ZONE_IN_BRACKETS = re.compile(r"\(([A-Z]{2,3}T|UTC|(?:UTC|GMT) ?[+-][\d:]+)\)")
 
 
 def read_time(text: str, near: datetime | None = None, zone: tzinfo | None = None) -> datetime:
@@ -15,9 +17,7 @@ def read_time(text: str, near: datetime | None = None, zone: tzinfo | None = Non
     such as EST is understood if it is `zone`'s own. A time without a zone is returned without one.
     """
     shown = repr(text[:60])
-    if (digits := _DAY_AND_MONTH_IN_DIGITS.search(text)) and not re.search(
-        r"[a-z]{3} \d", text, re.I
-    ):
+    if (digits := _DAY_AND_MONTH_IN_DIGITS.search(text)) and not _MONTH_NAME.search(text):
         first, second = map(int, digits.groups())
         if first != second and max(first, second) <= 12:
             raise ValueError(f"{shown} could have its day or its month first. Write 2027-03-01")
@@ -29,7 +29,7 @@ def read_time(text: str, near: datetime | None = None, zone: tzinfo | None = Non
         return offset
 
     # What the text leaves out is taken from the default, so two defaults show what is missing.
-    tidy = re.sub(r"\(.*\)\s*$|\bby\b", " ", text[:100]).replace("Sept ", "Sep ")
+    tidy = _tidied(text[:100])
     try:
         one, other = (
             parser.parse(tidy, default=default, tzinfos=own_zone)
@@ -46,6 +46,12 @@ def read_time(text: str, near: datetime | None = None, zone: tzinfo | None = Non
     if abbreviations and abbreviations[0] != one.replace(tzinfo=zone).tzname():
         raise ValueError(f"{shown} is in {abbreviations[0]}, which is not the late rule's zone")
     return one.astimezone(UTC) if one.tzinfo else one
+
+
+def _tidied(text: str) -> str:
+    text = _ZONE_IN_BRACKETS.sub(r"\1", text)
+    text = re.sub(r"(UTC|GMT) ?(?=[+-])", "", text)  # dateutil takes UTC+1 for an hour behind
+    return re.sub(r"\(.*\)\s*$|\bby\b", " ", text).replace("Sept ", "Sep ")
 
 
 def _in_nearest_year(time: datetime, near: datetime) -> datetime:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Callable
+from datetime import datetime, time
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -90,14 +91,20 @@ def _tabs(path: Path, content: bytes) -> dict[str, Rows]:
         tabs = {}
         for tab in book.worksheets:
             tab.reset_dimensions()  # some programs record a wrong size
-            rows = tab.iter_rows(values_only=True)
             tabs[tab.title] = {
-                number: ["" if cell is None else str(cell).strip() for cell in row]
-                for number, row in enumerate(rows, 1)
+                number: [_text_of(cell.value, cell.number_format or "") for cell in row]
+                for number, row in enumerate(tab.iter_rows(), 1)
             }
     except Exception as error:  # openpyxl has no exception of its own for a damaged file
         raise UserError(f"{path} cannot be read ({error}). Save it as .xlsx or CSV.") from None
     return tabs
+
+
+def _text_of(value: object, number_format: str) -> str:
+    """Excel stores a date that was typed without a time as the midnight that starts it."""
+    if isinstance(value, datetime) and value.time() == time() and ":" not in number_format:
+        return str(value.date())
+    return "" if value is None else str(value).strip()
 
 
 def _below_header(name: str, rows: Rows, is_header: Callable[[list[str]], bool]) -> Sheet | None:

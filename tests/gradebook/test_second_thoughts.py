@@ -1,0 +1,146 @@
+"""Sheets, times and names that come back after something around them has changed."""
+
+import shutil
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from classroom import MANIFEST, code, fill_in, write_tree
+from marginkit.lms.times import read_time
+
+ADA = {"ada/stumps.py": code(50), "ada/answers.md": "## W1\nBecause."}
+WHY = ("--reason", "Agreed")
+
+
+def export(course, status=0):
+    return course.run("export", "grades", "--format", "csv", status=status)
+
+
+def blackboard(name, day):
+    return {f"HW_{name}_attempt_2027-03-{day}-23-00-00_a.py": code(50)}
+
+
+def test_two_markers_sheets_are_not_one_markers_revision(course):
+    course.grade(ADA)
+    course.marks("write", "-o", "sheets")
+    shutil.copy("sheets/W1.xlsx", "sheets/lee.xlsx")
+    fill_in("sheets/W1.xlsx", lambda answer: ["y", "n"])
+    fill_in("sheets/lee.xlsx", lambda answer: ["y", "y"])
+    assert "disagree" in course.marks("read", "sheets", "--by", "the instructor")
+    export(course, status=1)
+
+
+def test_an_untouched_row_undoes_nothing_after_a_change_of_points(course):
+    course.grade(ADA)
+    course.marks("write", "-o", "first")
+    fill_in("first/W1.xlsx", lambda answer: ["y", "n"])
+    course.marks("read", "first", "--by", "kim")
+    course.edit_manifest("points = 1,", "points = 0.5,")
+    course.marks("write", "--all", "-o", "revised")
+    fill_in("revised/W1.xlsx", lambda answer: ["y", "y"])
+    course.marks("write", "--all", "-o", "untouched")
+    course.marks("read", "revised", "--by", "kim")
+    course.marks("read", "untouched", "--by", "kim")
+    export(course)
+    assert course.scores == {"ada": 53.5}
+
+
+def test_moving_marks_does_not_lose_them_to_other_marks(course):
+    course.manifest.write_text(MANIFEST + '[questions.W2]\nprompt = "How?"\npoints = 2\n')
+    course.grade(ADA | {"ada/answers.md": "## W1\nBecause.\n## W2\nSo."})
+    course.marks("write", "-o", "sheets")
+    fill_in("sheets/W1.xlsx", lambda answer: ["y", "y"])
+    fill_in("sheets/W2.xlsx", lambda answer: [2])
+    course.marks("read", "sheets")
+    assert "one would be lost" in course.marks("keep", "W1", "--as", "W2", *WHY, status=1)
+    assert course.scores == {"ada": 56}
+
+
+def test_a_listed_deadline_that_is_everyones_is_no_extension(course):
+    course.add_late_rule()
+    course.grade({"ada_LATE_1_5_a.py": code(80), "bo_2_6_a.py": code(50)})
+    write_tree(course.folder, {"times.csv": "ID,Due\n1,Mar 27 at 11:59pm\n2,Mar 27 at 11:59pm\n"})
+    course.marks("times", "times.csv", *WHY)
+    assert "ada_1: Marked late" in export(course, status=1)
+
+
+def test_a_date_in_excel_is_not_taken_for_the_start_of_that_day(course):
+    course.add_late_rule()
+    course.grade(blackboard("ada", 29))
+    book = openpyxl.Workbook()
+    book.active.append(["username", "extension"])
+    book.active.append(["ada", date(2027, 3, 29)])
+    book.save("times.xlsx")
+    assert "needs both a date and a time" in course.marks("times", "times.xlsx", *WHY, status=1)
+    book.active["B2"].number_format = "yyyy-mm-dd h:mm"
+    book.active["B2"] = datetime(2027, 3, 30)
+    book.save("times.xlsx")
+    course.marks("times", "times.xlsx", *WHY)
+    assert course.scores == {"ada": 50}
+
+
+def test_a_groups_members_cannot_be_given_different_times(course):
+    course.add_late_rule()
+    times = "username,submitted\nada,Mar 27 at 9pm\nbo,Mar 29 at 9pm\n"
+    write_tree(course.folder, {"times.csv": times, "r.csv": "username,group\nada,Red\nbo,Red\n"})
+    course.grade({"ada.py": code(50), "cy.py": code(1)}, "--roster", "r.csv")
+    assert "row 2 has another time" in course.marks("times", "times.csv", *WHY, status=1)
+
+
+def test_a_typed_time_is_held_when_the_rules_zone_is_corrected(course):
+    course.add_late_rule()
+    course.grade(blackboard("ada", 29))
+    course.marks("extend", "ada", "Mar 29 at 11:59pm", *WHY)
+    course.edit_manifest("Europe/London", "America/New_York")
+    assert "had another zone" in export(course, status=1)
+    course.marks("extend", "ada", "Mar 29 at 11:59pm", *WHY)
+    export(course)
+    assert course.scores == {"ada": 50}
+
+
+@pytest.mark.parametrize("zone", ["UTC+1", "(UTC+1)", "GMT +01:00", "+01:00"])
+def test_an_offset_is_ahead_of_utc(zone):
+    assert read_time(f"1 March 2027 21:05 {zone}") == datetime(2027, 3, 1, 20, 5, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("text", ["Mon 1/3/2027 21:05", "1 March 2027 21:05 (PST)"])
+def test_a_weekday_or_brackets_hide_no_doubt(text):
+    with pytest.raises(ValueError, match=r"month first|not the late rule's zone"):
+        read_time(text, zone=UTC)
+
+
+def test_an_anonymous_download_keeps_its_marks_once_it_has_names(course):
+    course.grade({"anon_Xy1_70_answers.md": "## W1\nBecause.", "anon_Zz2_71_a.py": code(9)})
+    course.marks("write", "-o", "sheets")
+    fill_in("sheets/W1.xlsx", lambda answer: ["y", "y"])
+    course.marks("read", "sheets")
+    shutil.rmtree("class")
+    course.grade({"ada_1_70_answers.md": "## W1\nBecause.", "bo_2_71_a.py": code(9)})
+    export(course)
+    assert sorted(course.scores.values()) == [4, 9]
+
+
+def test_a_student_who_has_left_does_not_hold_up_the_group(course):
+    write_tree(course.folder, {"r.csv": "username,group\nada,Red\nbo,Red\ncy,\n"})
+    course.grade({"ada.py": code(10), "cy.py": code(1)}, "--roster", "r.csv")
+    write_tree(course.folder, {"r.csv": "username,group\nada,Red\ncy,\n"})
+    course.grade({"ada.py": code(20)}, "--roster", "r.csv")
+    refusal = export(course, status=1)
+    assert "1 of 3" in refusal and "bo: It was graded in group Red" in refusal
+    course.marks("drop", "bo", *WHY)
+    export(course)
+
+
+def test_a_renamed_homework_is_followed_or_asked_for(course):
+    homework = '[homeworks.one]\ntitle = "First"\nparts = [1]\n'
+    course.manifest.write_text(MANIFEST.replace("points = 4", "part = 1\npoints = 4") + homework)
+    course.grade({"ada.py": code(10), "bo.py": code(20)}, "--homework", "one")
+    course.edit_manifest("homeworks.one", "homeworks.two")
+    export(course)
+    course.edit_manifest('two]\ntitle = "First"', 'three]\ntitle = "Third"')
+    assert "as --homework" in export(course, status=1)
+    course.grade(None, "--homework", "three")
+    export(course)
+    assert Path("grades/export/csv-upload.csv").read_text("utf-8").count(",100") == 2
