@@ -112,7 +112,9 @@ class HandIn:
         return usual if usual > rule.due else None
 
     def _is_of_another_zone(self, time: datetime) -> bool:
-        return time.utcoffset() != local(time, self._rule).utcoffset()
+        # When the clocks change, one time on the wall has two offsets.
+        readings = [time.replace(tzinfo=self._rule.timezone, fold=fold) for fold in (0, 1)]
+        return all(reading.utcoffset() != time.utcoffset() for reading in readings)
 
     def _days(self, time: datetime | None, listed_extension: datetime | None) -> int:
         return assess(self._rule, time, self._extension(listed_extension), 0).days
