@@ -207,7 +207,7 @@ def test_the_late_rule_and_extensions(course):
 def test_no_lateness_is_invented(course):
     course.add_late_rule()
     output = course.grade({"ada_LATE_1_5_a.py": code(80), "bo_2_6_a.py": code(50)})
-    assert "no hand-in time for 2 of 2" in output
+    assert "no hand-in time for 1 of 2" in output
     assert "ada_1: Marked late, but without a time" in output
     assert course.scores == {"ada_1": 80, "bo_2": 50}
     assert "ada_1: Marked late" in course.run("export", "grades", "--format", "csv", status=1)
