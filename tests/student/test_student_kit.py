@@ -10,12 +10,15 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from marginkit.assignment.layout import open_handout
+from marginkit.student.folder import read_folder
+from marginkit.student.last_report import KEPT, LastReport
 from samples import SOLUTIONS, edit, grade, notebook, plus, posterior_doing, write
 from support import marginkit
 
 # As on Windows: no fork, no Unix modules, no Unix signals.
 NOT_UNIX = """
-import os, signal, sys
+import os, psutil, signal, sys
 del os.fork, signal.SIGALRM, signal.SIGUSR1
 sys.modules["resource"] = sys.modules["fcntl"] = None
 """
@@ -118,8 +121,9 @@ def test_otter_check_runs_the_public_checks(kit):
 def test_pack_has_the_report_and_the_hash_of_the_feedback(kit, tmp_path):
     write(kit, {"med.py": "from data.mine import *", "data/mine.py": SOLUTIONS["med.py"]})
     write(kit, {".venv/lib/junk.py": "", "env/pyvenv.cfg": "", "env/x.py": "", "old.zip": "stale"})
+    marginkit("report", cwd=kit)
     output = marginkit("pack", cwd=kit)
-    assert "Adding the report" in output and "environment" not in output
+    assert "Adding the last report" in output and "environment" not in output
     assert "4 of 25 passed" in output
     assert "These written answers are blank: W1" in output
     with zipfile.ZipFile(kit / "submission.zip") as archive:
@@ -129,6 +133,31 @@ def test_pack_has_the_report_and_the_hash_of_the_feedback(kit, tmp_path):
     assert grade(tmp_path, {})["sample"]["score"] == 8
     receipt = re.search(r"hash +(\w{12})", output)[1]
     assert receipt in (tmp_path / "out/feedback/sample.html").read_text("utf-8")
+
+
+def test_a_kept_report_is_stale_once_anything_that_went_into_it_changes(kit):
+    def last():
+        handout = open_handout(kit)
+        return LastReport(handout, read_folder(handout))
+
+    write(kit, SOLUTIONS | {"report/report.html": "<p>λ", "grid.csv": "1"})
+    last().keep(kit / "report/report.html")
+    write(kit, {"answers.md": "## W1\nWritten after reading the report.", "plot.png": b"new"})
+    assert last().if_current() == {"report.html": "<p>λ".encode()}
+    for name in (
+        "sweep.py",
+        "grid.csv",
+        "data/sets/ribbon.txt",
+        "reports/report.py",
+        "handout.toml",
+    ):
+        before = (kit / name).read_bytes()
+        write(kit, {name: before + b"\n# more\n"})
+        assert not last().if_current(), name
+        write(kit, {name: before})
+    assert last().if_current()
+    write(kit, {KEPT: b"\xff cut short"})
+    assert not last().if_current()
 
 
 def test_without_unix_and_on_a_cp1252_console(kit, tmp_path):

@@ -64,7 +64,12 @@ def command(output: Path, no_report: bool) -> None:
 
 def _report(assignment: "Assignment", work: "SubmissionFiles") -> dict[str, bytes]:
     from marginkit.grading.functions import open_functions
+    from marginkit.student.last_report import LastReport
 
+    last = LastReport(assignment, work)
+    if current := last.if_current():
+        click.echo("Adding the last report: your code and its data have not changed since.")
+        return current
     click.echo(
         "Adding the report, which runs your code on real-sized data. With plain loops that can\n"
         "take minutes. Press Ctrl-C to skip it."
@@ -81,6 +86,7 @@ def _report(assignment: "Assignment", work: "SubmissionFiles") -> dict[str, byte
                 conclusions=False,
                 announce=lambda progress: click.echo(textwrap.indent(progress, "  ")),
             )
+            last.keep(page)
             return {page.name: page.read_bytes()}
     except KeyboardInterrupt:
         click.echo("\nThe report is left out.")

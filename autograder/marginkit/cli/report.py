@@ -18,6 +18,7 @@ from marginkit.errors import UserError
 if TYPE_CHECKING:
     from marginkit.assignment.layout import Assignment
     from marginkit.assignment.manifest import DataSet
+    from marginkit.intake.files import SubmissionFiles
 
 FILE = click.Path(exists=True, dir_okay=False)
 
@@ -75,7 +76,13 @@ def command(
     assignment = handout or staff_assignment(assignment_folder, homework)
     reference = handout is None and submission is None
     author = "" if reference else f"the code in {(submission or assignment.root).resolve().name}"
-    with _functions(assignment, submission, unconfined) as functions:
+    work = _work(assignment, submission)
+    last = None
+    if handout and work and not (submission or sections or data or seed):  # as `pack` makes it
+        from marginkit.student.last_report import LastReport
+
+        last = LastReport(handout, work)
+    with _functions(assignment, work, unconfined) as functions:
         page = assignment.entry_point("report")(
             assignment,
             functions,
@@ -88,6 +95,8 @@ def command(
             author=author,
             announce=click.echo,
         )
+    if last:
+        last.keep(page)
     click.echo(f"Open {page}")
 
 
@@ -103,23 +112,28 @@ def _data_set(options: dict[str, Any]) -> "DataSet | None":
     return None
 
 
-def _functions(
-    assignment: "Assignment", submission: Path | None, unconfined: bool
-) -> AbstractContextManager[object]:
-    if submission is None and not assignment.is_handout:
-        return nullcontext(assignment.import_functions())
-
-    from marginkit.grading.functions import open_functions
-
+def _work(assignment: "Assignment", submission: Path | None) -> "SubmissionFiles | None":
+    """None stands for the reference solution."""
     if submission is None:
         from marginkit.student.folder import read_folder
 
-        return open_functions(assignment, read_folder(assignment), confinement="off")
+        return read_folder(assignment) if assignment.is_handout else None
 
     from marginkit.intake.archives import read_work
 
     work = read_work(submission)
     if work.unreadable:
         raise UserError(f"{submission} cannot be read: {work.unreadable}")
+    return work
+
+
+def _functions(
+    assignment: "Assignment", work: "SubmissionFiles | None", unconfined: bool
+) -> AbstractContextManager[object]:
+    if work is None:
+        return nullcontext(assignment.import_functions())
+
+    from marginkit.grading.functions import open_functions
+
     confined = not (unconfined or assignment.is_handout)
     return open_functions(assignment, work, confinement="required" if confined else "off")

@@ -29,6 +29,11 @@ def policy_for(
     )
 
 
+def installed_libraries() -> list[str]:
+    """Each with its version, as in numpy-2.3.0.dist-info."""
+    return sorted(path.name for entry in library_paths() for path in Path(entry).glob("*-info"))
+
+
 def library_paths() -> list[str]:
     """The part of sys.path that holds Python and its packages, and none of the user's own files."""
     # Homebrew's prefix is a link, while its sys.path holds the real folders.
