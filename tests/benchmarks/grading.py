@@ -22,6 +22,13 @@ OK_FORMAT, name = False, "q1"
 def test_alpha(stump_weight):
     assert stump_weight(0.5) == 0
 """
+ADDED_CHECK = """
+from marginkit.checking.api import task
+
+@task("{}", weight=0)
+def test_added(submission):
+    pass
+"""
 IN_LOOPS = """kernel_in_loops prediction_in_a_loop midpoints_and_infinity_in_loops
     sweep_in_plain_python boosting_inline_with_the_closed_form curves_in_loops grid_cell_by_cell
     last_of_the_tied_pairs"""
@@ -57,7 +64,12 @@ def realistic_class():
     return submissions
 
 
-def against_otter(folder):
+def grading_seconds(students, output, course=ROOT):
+    return seconds(marginkit, "grade", students, "-o", output, "--jobs", 1, cwd=course)
+
+
+def otter_seconds(folder):
+    """The median of three runs of one trivial test on a right submission."""
     write(folder, {"tests/q1.py": TRIVIAL_TEST})
     write(folder, {"work.py": SOLUTIONS["records.py"] + script().replace("from records", "# ")})
 
@@ -65,24 +77,44 @@ def against_otter(folder):
         command = [Path(sys.executable).with_name("otter"), *args]
         return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
 
+    def run():
+        assert "1.000 / 1.000" in otter("run", "work.py").stdout
+
     otter("generate")
-    assert "1.000 / 1.000" in otter("run", "work.py").stdout
-    classes = {"40 right": ([SOLUTIONS] * 40, 10), "50 realistic": (realistic_class(), 5)}
-    for name, (submissions, target) in classes.items():
-        write_class(folder / name, submissions)
-        ours, peer = [], []
-        for run in range(3):
-            output = folder / f"{name} {run}"
-            ours.append(seconds(marginkit, "grade", folder / name, "-o", output, "--jobs", 1))
-            peer.append(seconds(otter, "run", "work.py"))
-        full = sum(result["score"] == ALL_CODE for result in read_results(output).values())
-        assert full == (40 if target == 10 else 32)
-        each = statistics.median(ours) / len(submissions)
-        yield f"class of {name}, s each, against otter run", each, statistics.median(peer), target
-        each = seconds(marginkit, "grade", folder / name, "-o", folder / f"{name} 3") / len(
-            submissions
-        )
-        yield "  the same on every core, as by default", each, statistics.median(peer), 0
+    return statistics.median(seconds(run) for _ in range(3))
+
+
+def against_otter(folder):
+    """Each class is graded with one job, and then again after each edit to the assignment."""
+    peer = otter_seconds(folder / "otter")
+    classes = {"right": ([SOLUTIONS] * 100, 100, 15), "realistic": (realistic_class(), 32, 3)}
+    for name, (submissions, right, target) in classes.items():
+        students, output = write_class(folder / name, submissions), folder / f"{name} grades"
+        marginkit("init", course := folder / f"{name} course")
+        first = grading_seconds(students, output, course)
+        results = read_results(output)
+        assert sum(result["score"] == ALL_CODE for result in results.values()) == right
+        work = f"class of {len(submissions)} {name}, s each, against otter run"
+        yield work, first / len(submissions), peer, target
+        for edit, target in edits(course):
+            again = grading_seconds(students, output, course)
+            yield f"  regrading after {edit}, s, against the first run", again, first, target
+        assert _lost(read_results(output)) == _lost(results)
+
+
+def edits(course):
+    """Makes each edit in turn. None changes which tasks anyone passes."""
+    manifest = course / "assignment.toml"
+    manifest.write_text(manifest.read_text("utf-8").replace("points = 3", "points = 4", 1), "utf-8")
+    yield "a change of points", 0
+    for task in ("1.2", "3.2", "4.3"):
+        name = f"autograder/checks/hidden/test_added_{task.replace('.', '_')}.py"
+        write(course, {name: ADDED_CHECK.format(task)})
+        yield f"a new check of {task}", 8
+
+
+def _lost(results):
+    return {student: result["lost"].keys() for student, result in results.items()}
 
 
 def jobs_and_regrading(folder):
@@ -124,11 +156,24 @@ def _resident_mb(pid):
         return 0
 
 
-def student_commands(folder):
+def finished_handout(folder):
     marginkit("release", "-o", folder)
     with zipfile.ZipFile(folder / "handout.zip") as archive:
-        archive.extractall(kit := folder / "kit")
-    write(kit, SOLUTIONS)
+        archive.extractall(folder / "kit")
+    return write(folder / "kit", SOLUTIONS)
+
+
+def packing(folder):
+    kit = finished_handout(folder)
+    marginkit("report", cwd=kit)
+    ours, peer = (min(seconds(marginkit, c, cwd=kit) for _ in range(2)) for c in ("pack", "check"))
+    with zipfile.ZipFile(kit / "submission.zip") as archive:
+        assert archive.read("report.html") == (kit / "report/report.html").read_bytes()
+    yield "pack just after report, s, against check", ours, peer, 0.8
+
+
+def student_commands(folder):
+    kit = finished_handout(folder)
     for task, libraries in {"1.2": "sklearn.svm", "3.2": "scipy.sparse"}.items():
         ours = min(seconds(marginkit, "check", task, cwd=kit) for _ in range(3))
         importing = [sys.executable, "-c", f"import {libraries}"]

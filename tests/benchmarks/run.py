@@ -17,6 +17,7 @@ def main():
 
     benchmarks = {
         "otter": grading.against_otter,
+        "pack": grading.packing,
         "jobs": grading.jobs_and_regrading,
         "student": grading.student_commands,
         "adaboost": learning.boosting,

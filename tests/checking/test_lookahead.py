@@ -37,7 +37,7 @@ def ask(session, script, numbers):
 
 
 def test_the_scripted_calls_take_one_trip():
-    script = ask(Squares(), [], range(20))
+    script = ask(Squares(), None, range(20))
     ask(session := Squares(), script, range(20))
     assert session.trips == 1
 
@@ -46,9 +46,31 @@ def test_any_calls_get_their_own_results_from_any_script():
     chance = random.Random(0)
     for _ in range(200):
         scripted, asked = (chance.choices(range(6), k=chance.randrange(12)) for _ in range(2))
-        script = ask(Squares(), [], scripted)
-        script.insert(chance.randint(0, len(script)), None)
+        script = ask(Squares(), None, scripted)
+        script.calls.insert(chance.randint(0, len(script.calls)), None)
         ask(Squares(most=chance.randint(1, 5)), script, asked)
+
+
+def test_only_the_same_answers_to_the_same_check_are_not_judged_again():
+    script = ask(Squares(), None, range(4))
+
+    def judged(session, second=(2, 3)):
+        runner, ran = Lookahead(session, script), []
+        for check, numbers in {"first": (0, 1), "second": second}.items():
+            if not runner.has_passed(check):
+                ran.append(check)
+                if all(runner.call("square", [n], {}, 1) == n * n for n in numbers):
+                    runner.note_pass(check)
+        return ran
+
+    wrong_at_3 = Squares()
+    wrong_at_3.call_many = lambda *request: [0, 1, 4, 10]
+    for _ in range(2):  # a call that is not in the script cannot be vouched for
+        assert "second" in judged(Squares(), second=(2, 3, 4))
+    assert "second" in judged(Squares())
+    assert "second" not in judged(Squares())
+    for _ in range(2):
+        assert "second" in judged(wrong_at_3)
 
 
 class InProcess:

@@ -152,6 +152,9 @@ class TaskRunner:
         for check in self._checks:
             if check.required:  # these time their calls, so they run once, under the full limit
                 continue
+            if runner.has_passed(check.name) and not submission.is_out_of_time:
+                attempt.checks.append(check)
+                continue
             try:
                 failed = run_check(check, submission, self._solutions.reference)
             except CheckSkipped:
@@ -160,6 +163,7 @@ class TaskRunner:
             if failed:
                 attempt.failed[check.name] = failed
                 break
+            runner.note_pass(check.name)
         return attempt
 
     def _with_required_checks(self, quick: Attempt) -> Attempt:

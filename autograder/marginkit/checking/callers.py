@@ -43,6 +43,10 @@ class Caller:
             raise AttributeError(f"{function} is not the function of any task")
         return partial(self._call, function)
 
+    @property
+    def is_out_of_time(self) -> bool:
+        return self._spent > self._all_seconds
+
     def timed(self, function: str, *args: Any, limit: float) -> tuple[Any, float]:
         """It has a limit of its own, and does not count towards the limit on all calls."""
         self.last_call, self.last_result = (function, args), None
@@ -56,7 +60,7 @@ class Caller:
 
     def _call(self, function: str, /, *args: Any, **kwargs: Any) -> Any:
         self.last_call, self.last_result = (function, args), None
-        if self._spent > self._all_seconds:
+        if self.is_out_of_time:
             limit = f"{self._all_seconds:.3g} s"
             message = f"{function} used up the {limit} that all its checks may take."
             raise CallFailed(FaultKind.TIMEOUT, message)

@@ -118,6 +118,13 @@ class TaskResult(BaseModel):
     checks: list[CheckResult] = []
 
 
+class Basis(BaseModel):
+    """What tells, after an edit to the checks, which tasks need not be run again."""
+
+    digests: dict[str, str]  # of each task's checks
+    seconds: int  # that the tasks took in all, at most
+
+
 class CodeResult(BaseModel):
     status: CodeStatus
     message: str = ""  # why it was not graded
@@ -126,3 +133,4 @@ class CodeResult(BaseModel):
     warnings: list[str] = []  # for staff, such as which of two copies was graded
     doubts: list[str] = []  # for staff to settle before the grade is exported
     protections: list[str] = []
+    basis: Basis | None = None

@@ -3,13 +3,13 @@
 import itertools
 import os
 import sys
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from pathlib import Path
 
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.results import CodeResult
-from marginkit.course.pool import Submit, open_pool
+from marginkit.course.pool import Job, Submit, open_pool
 from marginkit.errors import UserError
 from marginkit.grading.mode import Feedback
 from marginkit.grading.start import open_grader
@@ -28,43 +28,43 @@ def grade_all(
     scheduler: str | None = None,
     tasks: Mapping[str, list[str]] | None = None,
     feedback: Feedback = Feedback.LINES,
+    earlier: Callable[[str], CodeResult | None] = lambda name: None,
 ) -> Generator[tuple[str, CodeResult], None, None]:
     """Yield results as they finish. Only a few submissions are in memory at a time.
 
-    `tasks` can limit the grading of a named submission to some of the tasks.
+    `tasks` can limit the grading of a named submission to some of the tasks. `earlier` gives its
+    result from before an edit to the checks.
     """
     tasks = tasks or {}
-    works = iter(works)
-    first = list(itertools.islice(works, jobs or _cores()))
+    queue = ((name, Job(work, tasks.get(name), feedback, earlier(name))) for name, work in works)
+    first = list(itertools.islice(queue, jobs or _cores()))
     if not first:
         return
-    works = itertools.chain(first, works)
+    named = itertools.chain(first, queue)
     policy = policy_for(assignment, confinement, private)
     if scheduler:
         from marginkit.course.cluster import open_cluster
 
         with open_cluster(scheduler, assignment, confinement) as (submit, slots):
-            yield from _run(submit, works, tasks, feedback, 2 * slots)
+            yield from _run(submit, named, 2 * slots)
     elif len(first) == 1:
         with open_grader(assignment, policy) as grader:
-            for name, work in works:
-                yield name, grader.grade(work, tasks.get(name), feedback=feedback)
+            for name, job in named:
+                yield name, job.run(grader)
     else:
         with open_pool(assignment, policy, len(first)) as submit:
-            yield from _run(submit, works, tasks, feedback, 2 * len(first))
+            yield from _run(submit, named, 2 * len(first))
 
 
 def _run(
     submit: Submit,
-    works: Iterator[tuple[str, SubmissionFiles]],
-    tasks: Mapping[str, list[str]],
-    feedback: Feedback,
+    named: Iterator[tuple[str, Job]],
     ahead: int,
 ) -> Iterator[tuple[str, CodeResult]]:
     running: dict[Future[CodeResult], str] = {}
     while True:
-        for name, work in itertools.islice(works, ahead - len(running)):
-            running[submit(work, tasks.get(name), feedback)] = name
+        for name, job in itertools.islice(named, ahead - len(running)):
+            running[submit(job)] = name
         if not running:
             return
         for future in wait(running, return_when=FIRST_COMPLETED).done:

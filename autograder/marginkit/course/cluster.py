@@ -22,11 +22,9 @@ from marginkit.assignment.inputs import Inputs, read_inputs
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.results import CodeResult
 from marginkit.course.fingerprint import fingerprint
-from marginkit.course.pool import Submit
+from marginkit.course.pool import Job, Submit
 from marginkit.errors import UserError
-from marginkit.grading.mode import Feedback
 from marginkit.grading.start import open_grader
-from marginkit.intake.files import SubmissionFiles
 from marginkit.sandbox.host.policies import policy_for
 from marginkit.sandbox.policy import Confinement
 
@@ -75,9 +73,7 @@ def _unchanged(order: Order) -> Order:
 _children: dict[int, tuple[str, "subprocess.Popen[bytes]"]] = {}
 
 
-def _grade(
-    order: Order, work: SubmissionFiles, tasks: list[str] | None, feedback: Feedback
-) -> CodeResult:
+def _grade(order: Order, job: Job) -> CodeResult:
     thread = threading.get_ident()
     run, child = _children.get(thread, ("", None))
     if child is None or run != order.run or child.poll() is not None:
@@ -88,7 +84,7 @@ def _grade(
         assert child.stdin
         pickle.dump(order, child.stdin)
     assert child.stdin and child.stdout
-    pickle.dump((work, tasks, feedback), child.stdin)
+    pickle.dump(job, child.stdin)
     child.stdin.flush()
     # The child is the grader, not a student's worker, so what it sends can be unpickled.
     outcome: CodeResult | UserError = pickle.load(child.stdout)
@@ -118,8 +114,7 @@ def _serve() -> None:
             assignment = _unpack(order, Path(root))
             with open_grader(assignment, policy_for(assignment, order.confinement)) as grader:
                 while True:
-                    work, tasks, feedback = job
-                    replies.write(pickle.dumps(grader.grade(work, tasks, feedback=feedback)))
+                    replies.write(pickle.dumps(job.run(grader)))
                     job = pickle.load(sys.stdin.buffer)
         except UserError as error:
             replies.write(pickle.dumps(error))

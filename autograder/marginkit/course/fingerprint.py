@@ -1,12 +1,11 @@
 """Stamps of everything, besides the submission, that a result depends on."""
 
 import sys
-from pathlib import Path
 
 from marginkit.assignment.inputs import Inputs, files_matching
 from marginkit.assignment.layout import ENGINE
 from marginkit.gradebook.records import Stamps
-from marginkit.sandbox.host.policies import library_paths
+from marginkit.sandbox.host.policies import installed_libraries
 from marginkit.stamps import stamp_of_data, stamps_of_files
 
 _GRADING_PACKAGES = ("intake", "program", "sandbox", "checking", "feedback", "grading", "written")
@@ -21,7 +20,9 @@ def assignment_stamps(inputs: Inputs) -> Stamps:
     }
     rules = manifest.model_dump(mode="json", include={"code", "limits", "data"})
     keys = {
-        id: question.model_dump(include={"number", "tolerance", "choices", "correct", "data"})
+        id: question.model_dump(
+            mode="json", include={"number", "tolerance", "choices", "correct", "data"}
+        )
         for id, question in manifest.scored_questions.items()
     }
     return Stamps(
@@ -30,18 +31,27 @@ def assignment_stamps(inputs: Inputs) -> Stamps:
     )
 
 
+def without_checks(inputs: Inputs) -> Inputs:
+    """What is left bears on every task. An edit to the checks' code may bear on only a few."""
+    files = {
+        name: content
+        for name, content in inputs.files.items()
+        if not (name.startswith("autograder/checks/") and name.endswith(".py"))
+    }
+    return Inputs(inputs.manifest, files)
+
+
 def fingerprint(inputs: Inputs, libraries: tuple[str, ...] = ("",)) -> str:
     """Changes whenever the same submission could get a different code result.
 
     `libraries` are the starts of the names of those that count. By default all do, as a student
     may import any.
     """
-    installed = [path.name for entry in library_paths() for path in Path(entry).glob("*-info")]
     engine = files_matching(ENGINE, [f"{package}/**/*.py" for package in _GRADING_PACKAGES])
     parts = [
         assignment_stamps(inputs).checks,
         sys.version_info[:2],
-        sorted(name for name in installed if name.startswith(libraries)),
+        [name for name in installed_libraries() if name.startswith(libraries)],
         stamps_of_files(engine),
     ]
     return stamp_of_data(parts)

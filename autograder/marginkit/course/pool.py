@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.results import CodeResult
@@ -20,8 +20,18 @@ from marginkit.sandbox.policy import Policy
 if TYPE_CHECKING:
     from marginkit.grading.grader import Grader
 
-# It grades the tasks that are listed, or all of them.
-Submit = Callable[[SubmissionFiles, list[str] | None, Feedback], Future[CodeResult]]
+
+class Job(NamedTuple):
+    work: SubmissionFiles
+    tasks: list[str] | None  # None for all of them
+    feedback: Feedback
+    earlier: CodeResult | None
+
+    def run(self, grader: "Grader") -> CodeResult:
+        return grader.grade(self.work, self.tasks, feedback=self.feedback, earlier=self.earlier)
+
+
+Submit = Callable[[Job], Future[CodeResult]]
 
 _grader: "Grader | None" = None  # in a process of the pool
 
@@ -34,7 +44,7 @@ def open_pool(assignment: Assignment, policy: Policy, jobs: int) -> Iterator[Sub
     # Spawned, since forking a process that has threads, as a progress bar does, can deadlock.
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _end_with_parent)
     try:
-        yield lambda *job: pool.submit(_grade, assignment, policy, *job)
+        yield lambda job: pool.submit(_grade, assignment, policy, job)
     except BaseException:
         for child in set(multiprocessing.active_children()) - others:
             child.terminate()
@@ -55,16 +65,10 @@ def _end_with_parent() -> None:
     threading.Thread(target=wait_and_exit, daemon=True).start()
 
 
-def _grade(
-    assignment: Assignment,
-    policy: Policy,
-    work: SubmissionFiles,
-    tasks: list[str] | None,
-    feedback: Feedback,
-) -> CodeResult:
+def _grade(assignment: Assignment, policy: Policy, job: Job) -> CodeResult:
     global _grader
     if _grader is None:
         stack = ExitStack()
         atexit.register(stack.close)
         _grader = stack.enter_context(open_grader(assignment, policy))
-    return _grader.grade(work, tasks, feedback=feedback)
+    return job.run(_grader)

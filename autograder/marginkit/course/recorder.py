@@ -9,7 +9,7 @@ from marginkit.assignment.inputs import Inputs, files_matching
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.results import CodeResult
 from marginkit.course import enrolment
-from marginkit.course.fingerprint import assignment_stamps, fingerprint
+from marginkit.course.fingerprint import assignment_stamps, fingerprint, without_checks
 from marginkit.course.opening import follow
 from marginkit.errors import UserError
 from marginkit.gradebook.changes import differences, log_moves
@@ -67,6 +67,7 @@ class Recorder:
         ]
         self._run = Run(download.system if download else self._before.system)
         self._stamps, self._fingerprint = assignment_stamps(inputs), fingerprint(inputs)
+        self._shared_fingerprint = fingerprint(without_checks(inputs))
         self._unconfined = unconfined  # such code could have cheated, so a confined run redoes it
         self._marker, self._reading_key = Marker(assignment), _reading_key(assignment)
         # By code key. Students with the same files wait for one result.
@@ -74,6 +75,7 @@ class Recorder:
             list
         )
         self._keys: dict[str, str] = {}  # by the student whose files are being run
+        self._reusable: set[str] = set()  # students whose last result may hold in part
         self._reasons: dict[str, str] = {}
 
     def changed_works(self) -> Iterator[tuple[str, SubmissionFiles]]:
@@ -96,8 +98,9 @@ class Recorder:
             if record == old:
                 self._run.unchanged += 1
                 continue
-            with self._book.transaction():
-                record.files = self._book.keep_files(work)
+            if not (old and old.files and old.shared_key == record.shared_key):
+                with self._book.transaction():
+                    record.files = self._book.keep_files(work)
             if answers is None:
                 answers = self._book.results(student)[1]
             if old and old.code_key == record.code_key:
@@ -111,7 +114,13 @@ class Recorder:
             self._waiting[record.code_key].append((record, answers))
             if len(self._waiting[record.code_key]) == 1:
                 self._keys[student] = record.code_key
+                if old and old.shared_key == record.shared_key:
+                    self._reusable.add(student)
                 yield student, work
+
+    def earlier_result(self, student: str) -> CodeResult | None:
+        """Of the same files, if nothing but the code of the checks has changed since."""
+        return self._book.results(student)[0] if student in self._reusable else None
 
     def record(self, student: str, result: CodeResult) -> None:
         for record, answers in self._waiting.pop(self._keys.pop(student)):
@@ -162,7 +171,8 @@ class Recorder:
         files = [stamps_of_files(work.files), work.digest, work.notes, work.unreadable]
         record.digest = work.digest
         record.code_key = stamp_of_data([self._fingerprint, self._unconfined, files])
-        record.answers_key = stamp_of_data([record.code_key, self._reading_key])
+        record.shared_key = stamp_of_data([self._shared_fingerprint, self._unconfined, files])
+        record.answers_key = stamp_of_data([record.shared_key, self._reading_key])
         return work
 
     def _note_reason(self, record: StudentRecord, old: StudentRecord | None) -> None:
@@ -173,7 +183,9 @@ class Recorder:
 
     def _store(self, record: StudentRecord, code: CodeResult, answers: list[WrittenAnswer]) -> None:
         if code.status == "grader_error":
-            record.code_key = record.answers_key = ""  # so the next run tries again
+            record.code_key = record.shared_key = record.answers_key = (
+                ""  # so the next run tries again
+            )
             self._run.errors[record.student] = code.message
         self._save(record, code, answers)
         self._run.graded += 1

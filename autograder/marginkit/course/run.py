@@ -62,6 +62,7 @@ def grade_class(
             confinement=confinement,
             private=[own.resolve() for own in (path or output, *ours)],
             scheduler=scheduler,
+            earlier=recorder.earlier_result,
         )
         with closing(results):  # stops the workers at once if a result cannot be recorded
             for student, result in results:

@@ -76,6 +76,7 @@ class StudentRecord(BaseModel):
     files: KeptFiles | None = None  # None in a record from format 1, until the next grading
     stamps: Stamps = Stamps()  # of the assignment that graded it
     fingerprint: str = ""
+    shared_key: str = ""  # of all that the code's result depends on, but the code of the checks
     code_key: str = ""  # equal only where running the code again would give the same result
     answers_key: str = ""  # likewise for reading the answers
     listed: ListedHandIn | None = None

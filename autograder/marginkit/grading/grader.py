@@ -2,13 +2,14 @@
 
 import tempfile
 import traceback
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.reference import ReferenceFailed
-from marginkit.checking.results import CodeResult
+from marginkit.checking.results import CodeResult, TaskResult
 from marginkit.checking.suite import collect
 from marginkit.errors import MachineFault, UserError
 from marginkit.grading.copies import add_doubts
@@ -16,6 +17,7 @@ from marginkit.grading.explaining import Explainer
 from marginkit.grading.mode import Feedback, Mode
 from marginkit.grading.recording import RecordedSolutions
 from marginkit.grading.retries import Retries
+from marginkit.grading.reuse import Reuse
 from marginkit.grading.set_up import OtherLibraries
 from marginkit.grading.submission import SolutionsAndMistakes, SubmissionRun
 from marginkit.intake.files import SubmissionFiles
@@ -42,6 +44,7 @@ class Grader:
         self.records = record_classes(assignment)
         self.suite = collect(assignment, with_hidden=mode is Mode.FULL)
         self._other_libraries = OtherLibraries(launcher)
+        self._reuse: Reuse | None = None
         self.solutions: SolutionsAndMistakes
         if mode is Mode.HANDOUT:
             self.solutions = RecordedSolutions(assignment, self.records)
@@ -49,6 +52,8 @@ class Grader:
             from marginkit.grading.solutions import LiveSolutions  # the handout has no such module
 
             self.solutions = LiveSolutions(assignment, self.suite, self.records, self.open_session)
+            if mode is Mode.FULL:
+                self._reuse = Reuse(assignment.manifest, self.suite, self.solutions.libraries)
 
     def close(self) -> None:
         self.solutions.close()
@@ -67,15 +72,20 @@ class Grader:
         tasks: list[str] | None = None,
         prefer: str | None = None,
         feedback: Feedback = Feedback.LINES,
+        earlier: CodeResult | None = None,
     ) -> CodeResult:
-        """Never raises for a fault of one submission, nor of the grader on one submission."""
+        """Never raises for a fault of one submission, nor of the grader on one submission.
+
+        `earlier` is its result from before an edit to the code of the checks, and to nothing else.
+        """
 
         def grade_from(file: str, ids: list[str]) -> CodeResult:
             return self._grade(read_program(work, self.assignment, ids, file), ids, Feedback.NONE)
 
         try:
             program = read_program(work, self.assignment, tasks, prefer)
-            result = self._grade(program, tasks, feedback)
+            result = self._regrade(program, earlier, feedback) if earlier else None
+            result = result or self._grade(program, tasks, feedback)
             if self.mode is Mode.FULL:
                 add_doubts(result, program, grade_from)
                 result.doubts += self._other_libraries.doubts(result, program)
@@ -89,7 +99,25 @@ class Grader:
         except Exception:
             return CodeResult(status="grader_error", message=traceback.format_exc())
 
-    def _grade(self, program: Program, tasks: list[str] | None, feedback: Feedback) -> CodeResult:
+    def _regrade(
+        self, program: Program, earlier: CodeResult, feedback: Feedback
+    ) -> CodeResult | None:
+        """None if every task must be run again."""
+        kept = self._reuse.kept(earlier, program) if self._reuse else {}
+        if not kept or not earlier.basis:
+            return None
+        result = self._grade(program, None, feedback, kept, earlier.basis.seconds)
+        result.notes = list(dict.fromkeys(earlier.notes + result.notes))
+        return result if result.basis else None
+
+    def _grade(
+        self,
+        program: Program,
+        tasks: list[str] | None,
+        feedback: Feedback,
+        kept: Mapping[str, TaskResult] | None = None,
+        seconds_for_kept: float = 0,
+    ) -> CodeResult:
         manifest = self.assignment.manifest
         limits = manifest.limits
         is_full = self.mode is Mode.FULL
@@ -99,10 +127,18 @@ class Grader:
         with closing(session), closing(Retries(session, self.open_session)) as retries:
             session.start()
             run = SubmissionRun(
-                manifest, self.mode, self.suite, self.solutions, session, self.open_session, retries
+                manifest,
+                self.mode,
+                self.suite,
+                self.solutions,
+                session,
+                self.open_session,
+                retries,
+                kept or {},
             )
             results = [run.result(id) for id in tasks or manifest.scored_tasks]
             notes = retries.notes()  # now, since edited code would add notes of its own
+            spent = seconds_for_kept + budget.used + retries.seconds_spent
             explainer = Explainer(self.mode, feedback, self.solutions, self.open_session, budget)
             for result in results:
                 if failed := run.failed.get(result.id):
@@ -111,6 +147,8 @@ class Grader:
                         failed.session.close()
         if any(result.status != "passed" for result in results):
             require_room(Path(tempfile.gettempdir()), limits.disk_mb)  # it may have filled since
+        # Tasks that needed more of their file shared the state that it sets up.
+        is_plain = tasks is None and not retries.used and not explainer.warnings
         return CodeResult(
             status="graded",
             tasks=results,
@@ -118,4 +156,5 @@ class Grader:
             protections=session.protections,
             warnings=explainer.warnings,
             doubts=retries.doubts(),
+            basis=self._reuse.basis(spent) if self._reuse and is_plain else None,
         )

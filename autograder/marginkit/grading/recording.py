@@ -36,7 +36,7 @@ class RecordedSolutions:
         """`release` has done so."""
 
     def script(self, task: str) -> Script:
-        return []
+        return Script()
 
     def stand_in(self, task: str) -> StandIn:
         raise LookupError("the handout has no solutions")

@@ -36,6 +36,11 @@ class Retries:
         self.used: dict[str, Session] = {}  # by function, where it was graded if not in the first
         self._cut_short: list[str] = []  # functions that there was no time to try again
 
+    @property
+    def seconds_spent(self) -> float:
+        """On trials, which the first session's budget does not count."""
+        return self._trials.used
+
     def close(self) -> None:
         for session in self._sessions.values():
             session.close()

@@ -33,6 +33,7 @@ class LiveSolutions:
     ) -> None:
         self._assignment, self._suite, self._open_session = assignment, suite, open_session
         self._session = open_session(_read_solutions(assignment))
+        self.libraries = self._session.program.libraries
         self.reference = Reference(self._session, records, {})
         self._vouched: set[str] = set()
         self._scripts: dict[str, Script] = {}
@@ -49,7 +50,7 @@ class LiveSolutions:
 
     def script(self, task: str) -> Script:
         if task not in self._scripts:
-            recorder = Lookahead(self._session, [])
+            recorder = Lookahead(self._session)
             for check in self._suite[task]:
                 if not check.required:
                     self._prove(check, recorder)

@@ -1,6 +1,6 @@
 """Grading one submission's code, task by task."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from functools import partial
 from typing import Any, Protocol
@@ -45,11 +45,13 @@ class SubmissionRun:
         session: Session,
         open_session: Callable[[Program, TimeBudget], Session],
         retries: Retries,
+        kept: Mapping[str, TaskResult],
     ) -> None:
+        """The tasks in `kept` are not run: they have those results."""
         self._manifest, self._mode, self._suite = manifest, mode, suite
         self._solutions, self._session = solutions, session
         self._open_session, self._retries = open_session, retries
-        self._results: dict[str, TaskResult] = {}
+        self._results = dict(kept)
         self.failed: dict[str, FailedTask] = {}
         self._last_results: dict[str, object] = {}  # what each task's function last returned
 

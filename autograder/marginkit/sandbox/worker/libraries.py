@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from marginkit.sandbox.policy import Policy
+from marginkit.sandbox.worker import shortcuts
 from marginkit.sandbox.worker.bans import Bans
 
 REMOVED_FROM_NUMPY = {
@@ -35,7 +36,9 @@ def prepare(policy: Policy, notes: list[str]) -> None:
     for name in policy.preload:
         with suppress(ImportError):  # whoever needs it will be told
             importlib.import_module(name)
-    exec(policy.warm_up, {})
+    shortcuts.install()
+    with suppress(ImportError):  # the proof of the set-up names the library
+        exec(policy.warm_up, {})
     np.ones((64, 64)) @ np.ones((64, 64))  # BLAS takes its buffers now, outside the memory limit
     Bans(policy.forbidden, policy.allowed).install()
     _restore_numpy_names(notes)

@@ -1,0 +1,90 @@
+"""Whether one call to a program could leave something behind that a later call notices.
+
+The answer is no only for code of the plainest kind: constants and functions, on known libraries.
+"""
+
+import ast
+import re
+from collections.abc import Collection
+
+from marginkit.program.reader import Program
+
+_PLAIN_LIBRARIES = {
+    "__future__", "bisect", "collections", "copy", "dataclasses", "fractions", "heapq",
+    "itertools", "math", "numpy", "operator", "statistics", "typing",
+}  # fmt: skip
+_PLAIN_DECORATORS = {"dataclass", "property", "staticmethod"}
+_PLAIN_RANDOM = {"Generator"}
+# Names by which code reaches files, a library's settings, or its own modules and functions.
+_REACHES_STATE = re.compile(
+    r"open|exec|eval|globals|vars|delattr|save\w*|tofile|dump|memmap|seed|__(?!init__)\w+__"
+    r"|set(?!$|default$|diff1d$|xor1d$|_params$)(attr|err\w*|bufsize|_\w+)"
+)
+_CONSTANT_PARTS = (
+    ast.Constant, ast.Name, ast.Attribute, ast.Subscript, ast.Tuple, ast.BinOp, ast.UnaryOp,
+    ast.operator, ast.unaryop, ast.expr_context,
+)  # fmt: skip
+
+
+def may_keep_state(program: Program, libraries: Collection[str]) -> bool:
+    """`libraries` are further modules whose functions are known to keep none."""
+    for library in program.libraries:
+        is_plain = library.partition(".")[0] in _PLAIN_LIBRARIES and "random" not in library
+        if not is_plain and library not in libraries:
+            return True
+    for path, module in program.modules.items():
+        lines = {step.line for step in module.steps}
+        for node in program.sources.read[path].outline.statements:
+            if node.lineno in lines and (_holds_state(node) or _changes_state(node)):
+                return True
+    return False
+
+
+def _holds_state(node: ast.stmt) -> bool:
+    """Whether running this statement makes an object that could be changed later."""
+    match node:
+        case ast.Import() | ast.ImportFrom() | ast.Pass() | ast.Expr(ast.Constant()):
+            return False
+        case ast.Assign(value=value) | ast.AnnAssign(value=value):
+            return not _is_constant(value)
+        case ast.FunctionDef(args=args):
+            defaults = [*args.defaults, *args.kw_defaults]
+            return _is_decorated(node) or not all(map(_is_constant, defaults))
+        case ast.ClassDef(body=body):
+            return _is_decorated(node) or any(map(_holds_state, body))
+    return True
+
+
+def _is_decorated(node: ast.FunctionDef | ast.ClassDef) -> bool:
+    names = {ast.unparse(each).partition("(")[0].rpartition(".")[2] for each in node.decorator_list}
+    return not names <= _PLAIN_DECORATORS
+
+
+def _is_constant(value: ast.expr | None) -> bool:
+    if isinstance(value, ast.Subscript):  # a type, such as Callable[[Array], Array]
+        return all(isinstance(part, (*_CONSTANT_PARTS, ast.List)) for part in ast.walk(value))
+    return value is None or all(isinstance(part, _CONSTANT_PARTS) for part in ast.walk(value))
+
+
+def _changes_state(statement: ast.stmt) -> bool:
+    plain_uses = 0  # of `random`, which otherwise is a generator that all calls share
+    for node in ast.walk(statement):
+        match node:
+            case ast.Global():
+                return True
+            case ast.Attribute(value=owner, ctx=ast.Store() | ast.Del()):
+                if not (isinstance(owner, ast.Name) and owner.id == "self"):
+                    return True
+            case ast.Attribute(ast.Attribute(attr="random"), attr) if attr in _PLAIN_RANDOM:
+                plain_uses += 1
+            case ast.Call(ast.Attribute(ast.Attribute(attr="random"), "default_rng"), [seed]):
+                plain_uses += isinstance(seed, ast.Constant) and seed.value is not None
+            case ast.Call(ast.Attribute(attr="random")):  # a generator's method
+                plain_uses += 1
+            case ast.Attribute(attr="random") | ast.Name("random") | ast.alias("random"):
+                plain_uses -= 1
+            case ast.Attribute(attr=name) | ast.alias(name) if _REACHES_STATE.fullmatch(name):
+                return True
+            case ast.Call(ast.Name(name)) if _REACHES_STATE.fullmatch(name):
+                return True
+    return plain_uses < 0

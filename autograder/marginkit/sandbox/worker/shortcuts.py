@@ -1,0 +1,104 @@
+"""Quick ways through scikit-learn's input validation, which is most of the time of a small fit.
+
+Each answers only for plain arrays that the library would accept as they are. Anything else goes to
+the library's own function, so every result and every error is the same as without them.
+"""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+_UNSURE: Any = object()
+_NUMBERS = (np.dtype(np.float64), np.dtype(np.int64))
+# The options of check_array that ask nothing more of a dense, finite array.
+_IDLE_OPTIONS = {
+    "accept_sparse", "accept_large_sparse", "ensure_all_finite", "allow_nd", "force_writeable",
+    "estimator", "input_name",
+}  # fmt: skip
+
+
+def install() -> None:
+    """It does nothing for a function that is not loaded, or that this version lacks."""
+    for name, shortcut in _SHORTCUTS.items():
+        home, _, function = name.rpartition(".")
+        if original := getattr(sys.modules.get(home), function, None):
+            quick = _trying_first(shortcut, original)
+            for module_name, module in list(sys.modules.items()):
+                if module_name.startswith("sklearn") and vars(module).get(function) is original:
+                    setattr(module, function, quick)
+    if base := getattr(sys.modules.get("sklearn.base"), "BaseEstimator", None):
+        _remember_parameter_names(base)
+
+
+def _trying_first(shortcut: Callable[..., Any], original: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(original)
+    def quick(*args: Any, **options: Any) -> Any:
+        result = shortcut(args[0], options) if len(args) == 1 else _UNSURE
+        return original(*args, **options) if result is _UNSURE else result
+
+    return quick
+
+
+def _is_plain(array: Any) -> bool:
+    if type(array) is not np.ndarray or array.dtype not in _NUMBERS or not array.size:
+        return False
+    return bool(array.flags.c_contiguous and array.flags.writeable and np.isfinite(array).all())
+
+
+def _check_array(array: Any, options: dict[str, Any]) -> Any:
+    if not _is_plain(array):
+        return _UNSURE
+    met = {
+        "dtype": (None, "numeric", array.dtype.type),
+        "order": (None, "C"),
+        "copy": (False,),
+        "ensure_2d": (True, False),
+        "ensure_min_samples": (0, 1),
+        "ensure_min_features": (0, 1),
+    }
+    asked = {name: value for name, value in options.items() if name not in _IDLE_OPTIONS}
+    # By identity, since a dtype can equal None.
+    is_met = all(any(asked[name] is each for each in met.get(name, ())) for name in asked)
+    has_shape = array.ndim == 2 or (array.ndim == 1 and options.get("ensure_2d") is False)
+    return array if is_met and has_shape else _UNSURE
+
+
+def _check_classification_targets(y: Any, options: dict[str, Any]) -> Any:
+    if not options and _is_plain(y) and y.ndim == 1 and set(y.tolist()) <= {-1, 0, 1}:
+        return None
+    return _UNSURE
+
+
+def _compute_class_weight(class_weight: Any, options: dict[str, Any]) -> Any:
+    if class_weight is None and options.keys() == {"classes", "y"}:
+        classes, y = options["classes"], options["y"]
+        are_plain = _is_plain(classes) and _is_plain(y) and classes.ndim == y.ndim == 1
+        if are_plain and set(y.tolist()) <= set(classes.tolist()):
+            return np.ones(len(classes))
+    return _UNSURE
+
+
+def _is_data_frame(value: Any, options: dict[str, Any]) -> Any:
+    return False if type(value) is np.ndarray else _UNSURE
+
+
+def _column_names(value: Any, options: dict[str, Any]) -> Any:
+    return None if type(value) is np.ndarray else _UNSURE
+
+
+def _remember_parameter_names(base: Any) -> None:
+    if method := vars(base).get("_get_param_names"):
+        names: Any = functools.cache(lambda kind, init: method.__func__(kind))
+        base._get_param_names = classmethod(lambda kind: list(names(kind, kind.__init__)))
+
+
+_SHORTCUTS = {
+    "sklearn.utils.validation.check_array": _check_array,
+    "sklearn.utils.validation._nw_into_df_or_series": _is_data_frame,
+    "sklearn.utils.validation._get_feature_names": _column_names,
+    "sklearn.utils.multiclass.check_classification_targets": _check_classification_targets,
+    "sklearn.utils.class_weight.compute_class_weight": _compute_class_weight,
+}
