@@ -39,9 +39,10 @@ def comparison(result: Comparison) -> list[str]:
         f"{percent(mean.adaboost_tuned_train)} to {percent(mean.adaboost_train)}, and its test "
         f"error from {percent(mean.adaboost_tuned_test)} to {percent(mean.adaboost_test)}"
     )
-    is_worse = result.interval("adaboost_test", less="adaboost_tuned_test").low > 0
-    if is_worse and mean.adaboost_train < mean.adaboost_tuned_train:
-        return [*sentences, f"{more_rounds}: the further rounds fit noise."]
+    cost = result.interval("adaboost_test", less="adaboost_tuned_test")
+    if cost.mean > 0 and mean.adaboost_train < mean.adaboost_tuned_train:
+        doubt = "" if cost.low > 0 else ", though these splits leave its cost uncertain"
+        return [*sentences, f"{more_rounds}. That is overfitting{doubt}."]
     return [*sentences, f"{more_rounds}."]
 
 

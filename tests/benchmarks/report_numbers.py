@@ -1,8 +1,8 @@
 """The report's numbers, timed against a plain scikit-learn script that computes the same.
 
-Both get the same data, splits, folds, grids and cores, and neither draws. The peer uses
-GridSearchCV, SVC, AdaBoostClassifier and NearestCentroid, and NumPy where scikit-learn has nothing.
-Run it with `python tests/benchmarks/report_numbers.py`.
+Both get the same data, splits, folds and grids, and neither draws. Times are CPU time.
+The peer uses GridSearchCV, SVC, AdaBoostClassifier and NearestCentroid, and NumPy where
+scikit-learn has nothing. Run it with `python tests/benchmarks/report_numbers.py`.
 """
 
 import time
@@ -50,7 +50,7 @@ def splitter(y, k=10):
 
 def search(X, y, Cs, gammas, k):
     grid = {"C": list(Cs), "gamma": list(gammas)}
-    return GridSearchCV(SVC(), grid, cv=splitter(y, k), n_jobs=-1).fit(X, y)
+    return GridSearchCV(SVC(), grid, cv=splitter(y, k)).fit(X, y)
 
 
 def peer_comparison(context):
@@ -82,7 +82,7 @@ def peer_kernel(ribbon, sweep):
     for gamma in settings.SWEEP_GAMMAS:
         svm = SVC(gamma=gamma).fit(sweep.X, sweep.y)
         correct.append(int((svm.predict(sweep.X) == sweep.y).sum()))
-        cross_val_score(svm, sweep.X, sweep.y, cv=splitter(sweep.y), n_jobs=-1)
+        cross_val_score(svm, sweep.X, sweep.y, cv=splitter(sweep.y))
         surface.sample(svm.decision_function, sweep.X)
     return {"correct": correct}
 
@@ -166,9 +166,9 @@ def measure() -> tuple[float, float]:
     context = report.Context(code, sets.__getitem__, reference=True)
     seconds, results = [], []
     for compute in (ours, peer):
-        start = time.perf_counter()
+        start = time.process_time()
         results.append(compute(context))
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
     mine, theirs = results
     assert mine["kernel"]["correct"] == theirs["kernel"]["correct"]
     assert mine["selection"]["test_errors"] == theirs["selection"]["test_errors"]

@@ -15,8 +15,8 @@ from marginkit.errors import UserError
 
 FILE = "answers.md"
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e-?\d+)?"
-_FIGURES = re.compile(rf"(<!-- computed: (\S+) -->){_NUMBER}((?:, {_NUMBER})*)")
-_CLAIM = re.compile(r"<!-- true if: (\S+) -->")
+_FIGURES = re.compile(rf"(<!--\s*computed:\s*(\S+?)\s*-->){_NUMBER}((?:,\s+{_NUMBER})*)")
+_CLAIM = re.compile(r"<!--\s*true\s+if:\s*(\S+?)\s*-->")
 _BEFORE_A_SENTENCE = re.compile(r"[.!?](?:<!--.*?-->)?\s+|\n\s*\n")
 
 
