@@ -21,7 +21,7 @@ from marginkit.program.reader import Program
 from marginkit.sandbox.host.session import Session
 from marginkit.sandbox.protocol import FaultKind
 
-SEARCH_SECONDS = 1.5  # of CPU time, for one task
+SEARCH_SECONDS = 1.6  # of CPU time, for one task
 _QUICK_TO_REPEAT = (FaultKind.WRONG, FaultKind.RAISED, FaultKind.CHANGED)
 
 
@@ -85,7 +85,7 @@ def _located_by_edit(
     pieces: list[Piece], traced: Trace, finding: Finding, attempt: Attempt
 ) -> Located:
     changes = [as_change(edit) for edit in finding.edits]
-    places = [change.place for change in changes]
+    places = [e.piece.place(line) for e in finding.edits for line in (e.line, *e.more_lines)]
     # The search leaves out the checks that time their calls.
     checks = "every public check" if all(c.public for c in attempt.checks) else "every check"
     if any(check.required and check.name in attempt.failed for check in attempt.checks):
@@ -114,15 +114,17 @@ def _evidence(finding: Finding, places: list[Place], checks: str) -> str:
         is_beside = (place.file, place.cell) == (places[0].file, places[0].cell)
         return f"line {place.line}" if is_beside else str(place)
 
-    first, last = named(places[0]), named(places[-1])
+    lines = list(dict.fromkeys(map(named, places)))
+    where = " and ".join(lines)
     if not finding.passes:
-        return f"A small change to {first} makes more checks pass, but something else is wrong too."
-    if len(places) > 1:
-        where = first if first == last else f"{first} and {last}"
+        return f"A small change to {where} makes more checks pass, but something else is wrong too."
+    if len(finding.edits) > 1:
         return f"Two small changes, to {where}, make {checks} pass."
+    if len(lines) > 1:
+        return f"The same small change to {where} makes {checks} pass."
     others = " or ".join(named(rival.piece.place(rival.line)) for rival in finding.rivals[:2])
     also = f" So does one to {others}." if others else ""
-    return f"One small change to {first} makes {checks} pass.{also}"
+    return f"One small change to {where} makes {checks} pass.{also}"
 
 
 def _named(place: Place, code: list[Listing]) -> str:

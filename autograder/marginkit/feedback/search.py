@@ -20,6 +20,7 @@ from marginkit.checking.cases import FailedCase
 from marginkit.checking.results import Place
 from marginkit.feedback.edits.edit import SmallEdit, spliced
 from marginkit.feedback.edits.proposals import propose
+from marginkit.feedback.ordering import EditQueue
 from marginkit.feedback.own_code import Piece, statement_in
 from marginkit.feedback.tracing import Trace, trace
 from marginkit.feedback.trials import OutOfTime, Trials, Verdict
@@ -67,10 +68,9 @@ class Search:
             else edit
             for edit in propose(pieces, traced.any_call)
         ]
-        edits.sort(key=lambda edit: round(edit.cost, 2))
         steps: list[_Step] = []
         with suppress(OutOfTime):
-            for edit in self._passing(edits[:MAX_TRIES], [], failed, traced, steps):
+            for edit in self._passing(edits, [], failed, traced, steps):
                 if self._found is None:
                     self._found = Finding([edit], passes=True)
                 else:
@@ -108,13 +108,14 @@ class Search:
     def _screened(
         self, edits: list[SmallEdit], base: list[Patch], failed: FailedCase, traced: Trace
     ) -> Iterator[tuple[SmallEdit, list[Patch], Verdict]]:
-        max_lines = _line_limit(edits, traced)
-        for start in range(0, len(edits), TRIES_PER_TRIP):
-            tries = {
-                e: [*base, p] for e in edits[start : start + TRIES_PER_TRIP] if (p := _patch(e))
-            }
+        max_lines, queue = _line_limit(edits, traced), EditQueue(edits, failed)
+        for _ in range(MAX_TRIES // TRIES_PER_TRIP):
+            batch = queue.take(TRIES_PER_TRIP)
+            tries = {edit: [*base, patch] for edit in batch if (patch := _patch(edit))}
             verdicts = self._trials.screen(list(tries.values()), failed, traced, max_lines)
-            yield from zip(tries, tries.values(), verdicts, strict=True)
+            for (edit, patches), verdict in zip(tries.items(), verdicts, strict=True):
+                queue.learn(edit, verdict)
+                yield edit, patches, verdict
 
     def _try_partial(self, edits: list[SmallEdit]) -> None:
         """The edit that mends the most checks and breaks none."""

@@ -118,7 +118,10 @@ class Trials:
     def _judge(self, check: Check, case: Case, runner: PatchedRunner) -> Verdict:
         try:
             failed = try_case(check, case, Caller(runner, self._call_seconds()), self.reference)
-        except (NotRecorded, ReferenceFailed):
+        except NotRecorded:
+            # The handout has no answer for a shrunk input, so the listed cases must decide.
+            return Verdict(not any(case is listed for listed in check.family.inputs))
+        except ReferenceFailed:
             return Verdict(False)
         except OutOfContract:
             return Verdict(True)

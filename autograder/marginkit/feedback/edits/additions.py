@@ -26,7 +26,8 @@ def factors(node: ast.expr, scope: Scope) -> Options:
     extra = 0.2 if isinstance(node, ast.Name) else 0.0
     if is_a(note, "number", "iu"):
         yield from ((1.9 + extra, f"{text} {step}") for step in ("+ 1", "- 1"))
-        yield from ((2.4 + extra, f"{text} {step}") for step in ("- 2", "// 2", "// 4", "* 2"))
+        cost = 2.0 if called_name(node) == "len" else 2.4 + extra
+        yield from ((cost, f"{text} {step}") for step in ("- 2", "// 2", "// 4", "* 2"))
     if is_numeric(note, "b"):
         yield 2.0 + extra, f"np.logical_not({text})"
         yield 2.0 + extra, f"np.where({text}, 1, -1)"
@@ -62,7 +63,7 @@ def terms(node: ast.expr, scope: Scope) -> Options:
             yield from ((cost + 0.3, f"{text} {sign} {value}") for sign in "/-")
         is_count = is_a(note, "number", "iu") and is_whole  # it may be more than there are
         if is_count and kind and (kind.shape or is_a(kind, "number", "iu")):
-            yield 2.4, f"min({text}, {f'len({value})' if kind.shape else value})"
+            yield 2.2, f"min({text}, {f'len({value})' if kind.shape else value})"
         if kind and kind.shape and is_whole and not isinstance(node, ast.Compare):
             yield 2.5, f"{text} / len({value})"
             yield 2.9, f"{text} * len({value})"
@@ -129,7 +130,7 @@ def keywords(node: ast.expr, scope: Scope) -> Options:
     options = [(1.5, option) for option in _KEYWORDS.get(name, ())]
     if name in _REDUCTIONS and "axis" in given:
         options.append((1.8, "keepdims=True"))
-    if name[:1].isupper():  # a setting that is never passed on
+    if name[:1].isupper() and not node.args:  # a setting that is never passed on
         options += [(1.6, f"{parameter}={parameter}") for parameter in scope.parameters]
     start = ", ".join(map(ast.unparse, [*node.args, *node.keywords]))
     for cost, option in options:

@@ -24,6 +24,7 @@ class SmallEdit:
     line: int  # of the piece: where the slip is, if this edit is the right one
     cost: float
     splices: tuple[Splice, ...]
+    more_lines: tuple[int, ...] = ()  # on which it makes the same change
 
     def overlaps(self, other: "SmallEdit") -> bool:
         pairs = ((one, two) for one in self.splices for two in other.splices)

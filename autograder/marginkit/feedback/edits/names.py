@@ -2,6 +2,8 @@
 
 import ast
 import difflib
+import math
+import re
 from collections.abc import Collection, Iterator
 from itertools import combinations, permutations
 
@@ -17,9 +19,12 @@ def other_names(node: ast.expr, scope: Scope) -> Options:
     note = scope.note(node)
     match node:
         case ast.Name(name) if scope.is_local(name):
-            for other, kind in scope.values_at(node).items():
-                if other != name and (gap := _difference(note, kind)) is not None:
-                    yield 1.4 + gap, other
+            gaps = {v: _difference(note, kind) for v, kind in scope.values_at(node).items()}
+            others = {v: gap for v, gap in gaps.items() if v != name and gap is not None}
+            for other, gap in others.items():
+                # The more there are to choose from, the less likely is each, unless it looks alike.
+                gap += 0 if _looks_like(name, other) else 0.12 * math.log2(len(others))
+                yield 1.3 + gap + (0.8 if scope.is_left_over(other, node) else 0), other
             if is_a(note, "number"):
                 yield from ((2.4, constant) for constant in ("1", "0"))
         case ast.Name(name) if note is None:  # it may be misspelt
@@ -49,6 +54,12 @@ def plain_values(node: ast.expr, scope: Scope) -> Options:
         for other, kind in scope.names_at(node).items():
             if kind and kind.shape:
                 yield 1.8 if is_length else 2.6, f"len({other})"
+
+
+def _looks_like(name: str, other: str) -> bool:
+    """As h1 and h2 do, or X and X_test, or err and best_err."""
+    is_numbered_alike = re.sub(r"\d", "", name) == re.sub(r"\d", "", other)
+    return is_numbered_alike or not set(name.split("_")).isdisjoint(other.split("_"))
 
 
 def _is_random(node: ast.expr) -> bool:

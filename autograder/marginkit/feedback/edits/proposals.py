@@ -17,6 +17,7 @@ MAX_NODES = 2500  # of all the pieces together, which is some 150 lines of code
 FOR_USING_A_NAME = -0.7
 FOR_ORPHANING_A_NAME = 0.5
 FOR_REPEATING = 0.15
+FOR_ANOTHER_LINE = 0.25
 
 _EXPRESSION_RULES = (
     tokens.operators, tokens.constants, tokens.functions, names.other_names, names.plain_values,
@@ -73,8 +74,9 @@ def _edits_in(scope: Scope) -> Iterator[SmallEdit]:
     for edits in alike.values():
         for group in _groups(edits):
             splices = tuple(edit.splices[0] for edit in group)
-            cost = max(edit.cost for edit in group) + FOR_REPEATING
-            yield _weighed(SmallEdit(piece, group[0].line, cost, splices), scope)
+            line, *more = sorted({edit.line for edit in group})
+            cost = max(edit.cost for edit in group) + FOR_REPEATING + len(more) * FOR_ANOTHER_LINE
+            yield _weighed(SmallEdit(piece, line, cost, splices, tuple(more)), scope)
 
 
 def _gist(old: str, new: str) -> tuple[str, str]:

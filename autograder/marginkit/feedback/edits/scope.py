@@ -11,6 +11,7 @@ from marginkit.sandbox.protocol import Note
 MAX_NAMES = 30
 MAX_FIELDS = 8  # an object with more is no record
 _BLOCKS = ("body", "orelse", "finalbody")
+_LOOPS = (ast.For, ast.While)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.List)
 
@@ -26,25 +27,37 @@ class Scope:
         self._kinds: dict[str, Note] = {}
         self._bound_at: dict[str, int] = {}
         self._bound_within: dict[str, list[ast.AST]] = {}
+        self._loops: dict[str, list[ast.AST | None]] = {}  # around each binding of a name
         for node in self.nodes:
             if isinstance(node, ast.arg | ast.Name):
                 self._learn(node, node.arg if isinstance(node, ast.arg) else node.id)
 
     def _learn(self, node: ast.arg | ast.Name, name: str) -> None:
-        if node in self._notes:
-            self._kinds.setdefault(name, self._notes[node])
+        # An object may gain its fields only later, as a model does when it is fitted.
+        note, known = self._notes.get(node), self._kinds.get(name)
+        if note and (not known or len(note.attributes) > len(known.attributes)):
+            self._kinds[name] = note
         if _is_read(node) or name == "_" or len(self._bound_within) >= MAX_NAMES:
             return
         owners = (*_COMPREHENSIONS, ast.Lambda, ast.FunctionDef)
         owner = next((up for up in self.ancestors(node) if isinstance(up, owners)), self.root)
         self._bound_within.setdefault(name, []).append(owner)
         line = owner.lineno - 1 if isinstance(owner, _COMPREHENSIONS) else node.lineno
+        self._loops.setdefault(name, []).append(self.loop_around(node))
         self._bound_at[name] = min(self._bound_at.get(name, line), line)
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parent:
             node = self.parent[node]
             yield node
+
+    def loop_around(self, node: ast.AST) -> ast.AST | None:
+        return next((up for up in self.ancestors(node) if isinstance(up, _LOOPS)), None)
+
+    def is_left_over(self, name: str, node: ast.AST) -> bool:
+        """Whether the name, at this node, only holds what some finished loop left in it."""
+        around = {None, *self.ancestors(node)}
+        return name in self._loops and around.isdisjoint(self._loops[name])
 
     def text(self, node: ast.expr) -> str:
         """In brackets where it needs them, so that it can be part of a larger expression."""

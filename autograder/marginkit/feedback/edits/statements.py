@@ -23,7 +23,8 @@ def _rewritings(node: ast.stmt, scope: Scope) -> Iterator[tuple[float, str]]:
     match node:
         case ast.Assign([ast.Name() | ast.Subscript() as target], value):
             if isinstance(target, ast.Subscript) or target.id in scope.names_at(node):
-                yield from ((1.3, f"{text(target)} {sign}= {text(value)}") for sign in "+-*")
+                cost = 1.3 if scope.loop_around(node) else 2.3
+                yield from ((cost, f"{text(target)} {sign}= {text(value)}") for sign in "+-*")
                 yield 1.8, "pass"
                 if is_a(scope.note(target), "list") or _starts_as_list(target, scope):
                     yield 1.8, f"{text(target)}.append({text(value)})"
@@ -39,16 +40,18 @@ def _rewritings(node: ast.stmt, scope: Scope) -> Iterator[tuple[float, str]]:
         case ast.Continue():
             yield from ((1.6, other) for other in ("break", "pass"))
         case ast.Expr(value):
-            yield 1.3, f"return {own}"
+            has_result = not is_a(scope.note(value), "NoneType")
+            if has_result and node is scope.block_of(node)[-1]:
+                yield 1.3, f"return {own}"
             mentioned = {part.id for part in ast.walk(value) if isinstance(part, ast.Name)}
-            for name in scope.names_at(node):  # its result is thrown away
+            for name in scope.names_at(node) if has_result else ():  # its result is thrown away
                 yield 1.2 if name in mentioned else 2.2, f"{name} = {own}"
             match value:
                 case ast.Call(ast.Attribute(ast.Name(name), "sort")):
                     yield 1.4, f"{name} = np.sort({name})"
                 case ast.Call(ast.Attribute(owner, "shuffle"), [ast.Name(name)]):
                     yield 1.4, f"{name} = {text(owner)}.permutation({name})"
-        case ast.Return() if node is not scope.block_of(node)[-1] or _loop_around(node, scope):
+        case ast.Return() if node is not scope.block_of(node)[-1] or scope.loop_around(node):
             yield 1.9, "pass"
         case ast.If(orelse=[]) if node.body[-1].__class__ in (ast.Return, ast.Break, ast.Continue):
             yield 1.7, "pass"
@@ -60,10 +63,6 @@ def _rewritings(node: ast.stmt, scope: Scope) -> Iterator[tuple[float, str]]:
 
 def _starts_as_list(target: ast.expr, scope: Scope) -> bool:
     return f"{scope.text(target)} = []".encode() in scope.piece.text
-
-
-def _loop_around(node: ast.stmt, scope: Scope) -> ast.stmt | None:
-    return next((up for up in scope.ancestors(node) if isinstance(up, _LOOPS)), None)
 
 
 def moved(node: ast.stmt, scope: Scope) -> Iterator[SmallEdit]:

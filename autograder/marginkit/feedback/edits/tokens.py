@@ -1,6 +1,7 @@
 """One wrong token: an operator, a comparison, a constant or a function's name."""
 
 import ast
+import builtins
 import copy
 from collections.abc import Iterator
 
@@ -95,9 +96,12 @@ def constants(node: ast.expr, scope: Scope) -> Options:
             yield from ((1.1, ast.unparse(other)) for other in common_slips(node))
             if isinstance(value, int):
                 yield 1.1, str(value - 1)
-            others = [-value, 1, 2, value * 2, value // 2 if value % 2 == 0 else value / 2]
+            others = [-value, 1, 2, value * 2, value // 2 if isinstance(value, int) else value / 2]
             yield from ((1.3, str(other)) for other in others if other != value)
-            if isinstance(scope.parent.get(node), ast.Assign | ast.Tuple):
+            parent = scope.parent.get(node)
+            if isinstance(parent, ast.Tuple):
+                parent = scope.parent.get(parent)
+            if isinstance(parent, ast.Assign):
                 yield from ((1.3, other) for other in ("np.inf", "-np.inf"))
             if 0 < abs(value) < 1:
                 yield from ((1.3, other) for other in ("1e-12", "0.5", "0.25"))
@@ -112,7 +116,8 @@ def functions(node: ast.expr, scope: Scope) -> Options:
     match node:
         case ast.Name(name) if not scope.is_local(name):
             yield from ((1.0, ast.unparse(other)) for other in common_slips(node))
-            yield from ((1.2, other) for other in _confused_with(name, _CONFUSED))
+            for other in _confused_with(name, _CONFUSED):
+                yield 1.2, other if hasattr(builtins, other) else f"np.{other}"
             if name in ("min", "max", "abs"):
                 yield 1.3, {"abs": "np.square"}.get(name, f"np.{name}imum")
         case ast.Attribute(owner, name):

@@ -33,6 +33,12 @@ class Patcher:
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
         self._namespaces = {path: loader.namespace(path) for path in loader.plan.modules}
+        self._tasks = [
+            (namespace, name, namespace[name])
+            for namespace in self._namespaces.values()
+            for name in loader.plan.homes
+            if callable(namespace.get(name))
+        ]
         self._answers: dict[bytes, bytes] = {}
         self._is_slow: dict[str, bool] = {}
 
@@ -79,13 +85,10 @@ class Patcher:
 
     def _remember_other_tasks(self, undo: ExitStack, function: str) -> None:
         """Most edits leave a slow helper's arguments as they were, so it need not run again."""
-        for name in self._loader.plan.homes:
-            if name == function or not self._is_slow.get(name, True):
-                continue
-            for namespace in self._namespaces.values():
-                if callable(old := namespace.get(name)):
-                    undo.callback(namespace.__setitem__, name, old)
-                    namespace[name] = partial(self._remembered, name, old)
+        for namespace, name, old in self._tasks:
+            if name != function and self._is_slow.get(name, True):
+                undo.callback(namespace.__setitem__, name, old)
+                namespace[name] = partial(self._remembered, name, old)
 
     def _remembered(self, name: str, run: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         functions: list[Callable[..., Any]] = []
