@@ -38,7 +38,8 @@ def weighted(seed: int, n: int, d: int, plus: int, polarity: int) -> Case:
     return X * polarity, y, weights(seed, n)
 
 
-def about(symptom: str, *problems: Case) -> list[Case]:
+def about(symptom: str | None, *problems: Case) -> list[Case]:
+    """`symptom` names the one way in which these are special, if there is one."""
     return [(*problem, symptom) for problem in problems]
 
 
@@ -53,26 +54,21 @@ SPECIAL_PREDICTIONS = {
     ]
 }
 
-# Each adds one difficulty to those before it, so the first to fail points to the cause.
 ONE_FEATURE = {
-    "one feature": [
-        *about("overlap", on_a_line("--+---++++"), on_a_line("++-+++----")),
-        *about("unsorted rows", on_a_line("+-+-+--+", x=[6, 1, 8, 4, 2, 5, 3, 7])),
-        *about(
-            "weights",
-            on_a_line("--+-++", [3, 3, 1, 5, 4, 2]),
-            on_a_line("--+-++", [3, 3, 5, 1, 4, 2]),
-        ),
-        *about(
-            "unsorted weights",
-            on_a_line("--++-+", [5, 3, 4, 1, 3, 2], [4, 1, 5, 3, 2, 6]),
-            on_a_line("++---+", [5, 4, 3, 3, 1, 2], [3, 5, 2, 1, 4, 6]),
-        ),
-    ]
+    "one feature": about(
+        None,
+        on_a_line("--+---++++"),
+        on_a_line("++-+++----"),
+        on_a_line("+-+-+--+", x=[6, 1, 8, 4, 2, 5, 3, 7]),
+        on_a_line("--+-++", [3, 3, 1, 5, 4, 2]),
+        on_a_line("--+-++", [3, 3, 5, 1, 4, 2]),
+        on_a_line("--++-+", [5, 3, 4, 1, 3, 2], [4, 1, 5, 3, 2, 6]),
+        on_a_line("++---+", [5, 4, 3, 3, 1, 2], [3, 5, 2, 1, 4, 6]),
+    )
 }
 SEARCHES = {
     "several features, and uneven weights": about(
-        "features", weighted(1, 9, 3, 4, 1), weighted(31, 10, 2, 6, -1), weighted(24, 12, 3, 5, -1)
+        None, weighted(1, 9, 3, 4, 1), weighted(31, 10, 2, 6, -1), weighted(24, 12, 3, 5, -1)
     )
 }
 SPECIAL_SEARCHES: Families = {

@@ -36,6 +36,9 @@ _RULES: dict[str, Callable[[Numbers], Any]] = {
     "Yours is 1 minus the right result.": lambda right: 1 - right,
     "Yours is the square of the right result.": lambda right: right**2,
     "Yours is the square root of the right result.": lambda right: np.sqrt(right),
+}
+# Labels fall into these orders by chance, so they are tried only on results of many values.
+_ORDERS: dict[str, Callable[[Numbers], Any]] = {
     "Yours is the right result in reverse order.": lambda right: right[::-1],
     "Yours is the right result, sorted.": lambda right: np.sort(right, axis=0),
     "Yours is the right result, sorted from high to low.": lambda r: np.sort(r, axis=0)[::-1],
@@ -60,7 +63,8 @@ def difference(failures: Sequence[FailedCase], reference: Functions) -> str | No
 
 
 def _sentences(pairs: list[Pair]) -> Iterator[str]:
-    for sentence, rule in _RULES.items():
+    is_varied = any(len(np.unique(pair.right.round(9))) > 2 for pair in pairs)
+    for sentence, rule in (_RULES | _ORDERS if is_varied else _RULES).items():
         with suppress(IndexError, np.exceptions.AxisError):  # a single number has no order
             if all(_is_close(rule(pair.right), pair.yours) for pair in pairs):
                 yield sentence
@@ -70,12 +74,12 @@ def _sentences(pairs: list[Pair]) -> Iterator[str]:
         yield "Yours is the right result divided by a length, as a rate or a mean is."
     if all(any(_is_close(p.right * n, p.yours) for n in p.sizes) for p in pairs):
         yield "Yours is the right result times a length, as a count or a sum is."
-    if all(p.right.ndim and len(p.right) > 1 for p in pairs):
+    if is_varied and all(p.right.ndim and len(p.right) > 1 for p in pairs):
         if all(_is_close(p.right[:-1], p.yours[1:]) for p in pairs):
             yield "Yours is the right result shifted by one place: each entry comes one too late."
         if all(_is_close(p.right[1:], p.yours[:-1]) for p in pairs):
             yield "Yours is the right result shifted by one place: each entry comes one too early."
-    if any(len(np.unique(pair.right.round(9))) > 2 for pair in pairs):
+    if is_varied:
         if all(_is_constant(pair.yours - pair.right) for pair in pairs):
             yield "Every entry of yours is off by the same amount."
         if all(_is_constant((p.yours / p.right)[p.right != 0]) and p.yours.any() for p in pairs):
