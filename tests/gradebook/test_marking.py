@@ -88,7 +88,7 @@ def test_a_mark_for_an_item_that_is_gone_is_made_again(graded):
     mark_all(graded)
     page = (graded.out / "feedback/oneada_11.html").read_text(encoding="utf-8")
     assert "Says what." in page
-    assert "Says why." not in page  # it was not earned, and would give the answer away
+    assert "Not earned: Says why." in page
     graded.edit_manifest(
         'id = "a", points = 1, text = "Says what."', 'id = "c", points = 1, text = "New."'
     )

@@ -50,7 +50,7 @@ def test_the_demo(installed, tmp_path, browser):
     )
     page = browser.new_page()
     page.goto((tmp_path / "grades/index.html").as_uri())
-    page.get_by_role("link", name="sample-hanging").last.click()
+    page.get_by_role("link", name="Sample hanging").last.click()
     assert "did not finish" in page.inner_text("body")
     with zipfile.ZipFile(tmp_path / "release/handout.zip") as handout:
         secret = (

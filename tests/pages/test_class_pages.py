@@ -81,8 +81,8 @@ def test_the_class_page(course, visit):
     assert "dee: /staff/secret.py broke" in page.inner_text("#errors")
     assert "cy: cy.zip is empty" in page.inner_text("#unreadable")
     assert "W1" in page.inner_text("#pending")
-    assert page.inner_text("#tasks tbody .number") == "25%"
-    assert page.inner_text("#mistakes tbody").split()[:3] == ["2", "1.1", "split-inside-ties"]
+    assert page.inner_text("#tasks tbody .number") == "25% of 4"
+    assert page.inner_text("#mistakes tbody").startswith("2 of 4\t1.1 split-inside-ties")
 
     def scores():
         return page.locator("#students tbody tr:visible td:nth-child(3)").all_inner_texts()

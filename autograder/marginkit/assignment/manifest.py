@@ -25,7 +25,7 @@ PartId = Annotated[str, BeforeValidator(str)]  # so that 1 is "1"
 
 
 class TomlTable(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, validate_default=True)
 
 
 class Task(TomlTable):
@@ -174,6 +174,7 @@ class Manifest(TomlTable):
     tasks: dict[str, Task]
     data: dict[str, DataSet] = {}
     questions: dict[str, Question] = {}
+    report_sections: dict[str, str] = {}  # by question: the id in the report that its marker sees
     homeworks: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Homework] = {}
     homework: str | None = None  # the one that this manifest has been cut down to
 

@@ -27,27 +27,34 @@ def command(output: Path, assignment_folder: Path | None) -> None:
     click.secho("1. Releasing the assignment", bold=True)
     handout, _ = release(assignment, output / "release")
 
-    click.secho("2. Grading four samples: right, partly right, blank and hanging", bold=True)
-    samples, grades = output / "sample-class", output / "grades"
-    write_sample_class(assignment, samples)
-    grade_class(samples, grades, assignment_folder=assignment.root, confinement="if-available")
-    show_overview(write_pages(grades))
-
-    pages = {
-        "the class page": grades / "index.html",
-        "a student's feedback": grades / "feedback/sample-partly-right.html",
-        "what students receive": handout,
-    }
+    pages, report = {"what students receive": handout}, None
     if assignment.has_report:
-        click.secho("3. Building the report", bold=True)
-        report = assignment.entry_point("report")(
+        click.secho("2. Building the report", bold=True)
+        pages["the report"] = report = assignment.entry_point("report")(
             assignment,
             assignment.import_functions(),
             output / "report",
             conclusions=True,
             reference=True,
         )
-        pages = {"the report": report, **pages}
+
+    samples, roster, grades = output / "sample-class", output / "roster.csv", output / "grades"
+    size = write_sample_class(assignment, samples, roster, report)
+    step = 3 if report else 2
+    click.secho(f"{step}. Grading {size} samples, made from the solutions", bold=True)
+    grade_class(
+        samples,
+        grades,
+        assignment_folder=assignment.root,
+        roster=roster,
+        confinement="if-available",
+    )
+    show_overview(write_pages(grades))
+    pages["the class page"] = grades / "index.html"
+    pages["a student's feedback"] = grades / "feedback/sample-partly-right.html"
+
     click.secho("\nOpen these:", bold=True)
     for what, path in pages.items():
         click.echo(f"  {what:<22} {path.resolve()}")
+    click.secho("\nThen mark the sample class in the browser:", bold=True)
+    click.echo(f"  marginkit review {grades}")

@@ -88,8 +88,7 @@ def command(
     overview = write_pages(output)
     show_overview(overview)
     say(f"Open {output / 'index.html'}")
-    if overview.pending:
-        say(f"Next: marginkit marks write {output}")
+    say(f"Next, to mark, settle and export: marginkit review {output}")
     if run.errors:
         raise SystemExit(1)
 

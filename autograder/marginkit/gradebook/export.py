@@ -123,7 +123,7 @@ def _sort(
             sorting.blank.append(str(person or student))
         elif needs_rows and person is None:
             sorting.held.append(f"{student}: {matches.unmatched[student]}")
-        elif reason := obstacle(grade) or _conflict(grades, grade, roster, matches):
+        elif reason := obstacle(grade) or conflict(grades, grade, roster, matches):
             sorting.held.append(f"{student}: {reason}")
         else:
             sorting.scores[student] = grade.score or 0.0
@@ -149,7 +149,7 @@ def obstacle(grade: Grade) -> str | None:
     return f"{', '.join(grade.pending)} pending" if grade.pending else None
 
 
-def _conflict(grades: Grades, grade: Grade, roster: Roster | None, matches: Matches) -> str | None:
+def conflict(grades: Grades, grade: Grade, roster: Roster | None, matches: Matches) -> str | None:
     """How the sheet that is being filled in disagrees with what the score rests on."""
     student = grade.student
     record, person = grades.records[student], matches.people.get(student)

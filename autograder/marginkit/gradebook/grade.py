@@ -1,9 +1,11 @@
 """One student's grade, as the pages show it and results/NAME.json holds it."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import BaseModel
 
+from marginkit.assignment.manifest import Manifest
 from marginkit.checking.results import TaskResult
 from marginkit.gradebook.lateness import Lateness
 from marginkit.gradebook.records import TOTAL, CodeComment, Mark, MarkBasis
@@ -60,6 +62,11 @@ class Override(BaseModel):
     work_changed: bool
 
 
+class Subtotal(BaseModel):
+    score: float = 0
+    max_score: float = 0
+
+
 class Grade(BaseModel):
     student: str
     name: str
@@ -72,6 +79,7 @@ class Grade(BaseModel):
     tasks: list[TaskResult]
     questions: list[QuestionResult]
     scores: dict[str, float | None] = {}  # of every task and question; None if there is none yet
+    subtotals: dict[str, Subtotal] = {}  # of "code", "written" and "bonus", where there are any
     pending: list[str] = []
     lateness: Lateness | None = None
     overrides: list[Override] = []
@@ -90,9 +98,21 @@ class Grade(BaseModel):
         """Whether staff have set the total."""
         return any(override.item == TOTAL for override in self.overrides)
 
+    def override_of(self, item: str) -> Override | None:
+        return next((override for override in self.overrides if override.item == item), None)
+
     def automatic(self, item: str) -> float | None:
         """An item's score without its override."""
-        for override in self.overrides:
-            if override.item == item:
-                return override.was
+        if override := self.override_of(item):
+            return override.was
         return self.score if item == TOTAL else self.scores[item]
+
+
+def subtotals(manifest: Manifest, scores: Mapping[str, float | None]) -> dict[str, Subtotal]:
+    parts = {kind: Subtotal() for kind in ("code", "written", "bonus")}
+    for kind, items in (("code", manifest.scored_tasks), ("written", manifest.scored_questions)):
+        for id, item in items.items():
+            part = parts["bonus" if item.mode == "bonus" else kind]
+            part.score = round(part.score + (scores[id] or 0), 4)
+            part.max_score = round(part.max_score + item.points, 4)
+    return {kind: part for kind, part in parts.items() if part.max_score}

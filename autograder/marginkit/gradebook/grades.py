@@ -8,7 +8,7 @@ from functools import cached_property
 from marginkit.checking import scoring
 from marginkit.checking.results import CodeResult, TaskResult
 from marginkit.errors import UserError
-from marginkit.gradebook.grade import Grade, Hold, QuestionResult
+from marginkit.gradebook.grade import Grade, Hold, QuestionResult, subtotals
 from marginkit.gradebook.hand_ins import HandIn
 from marginkit.gradebook.marks import History, Questions
 from marginkit.gradebook.overrides import Overrides
@@ -157,6 +157,7 @@ class Grades:
             elif question.status == "pending":
                 question.status = "marked"
 
+        grade.subtotals = subtotals(self.manifest, grade.scores)
         earned = sum(score or 0.0 for score in grade.scores.values())
         if hand_in:
             grade.lateness = hand_in.lateness(earned)

@@ -15,6 +15,8 @@ class Lateness(BaseModel):
     days: int = 0
     percent: float = 0
     penalty: float = 0  # in points
+    percent_per_day: float = 0  # as the rule has it
+    max_days: int | None = None
 
 
 def local(moment: datetime, rule: LateRule) -> datetime:
@@ -30,6 +32,7 @@ def assess(
     due = local(extension or rule.due, rule)
     time = submitted_at and local(submitted_at, rule)
     lateness = Lateness(due=due, extended=extension is not None, submitted_at=time)
+    lateness.percent_per_day, lateness.max_days = rule.percent_per_day, rule.max_days
     if time and time.astimezone(UTC) - due.astimezone(UTC) > timedelta(minutes=rule.grace_minutes):
         # Days are counted on the wall clock, so a change to summer time makes nobody later.
         lateness.days = max(1, math.ceil((time - due) / timedelta(days=1)))

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from marginkit.gradebook.grade import Grade
 from marginkit.gradebook.grades import Grades
+from marginkit.lms.roster import Person
+from marginkit.lms.submission import Origin
 
 
 class Row(NamedTuple):
@@ -19,6 +21,8 @@ class Row(NamedTuple):
     pending: int
     late_days: int
     diagnoses: str
+    ids: str  # logins, numbers and the group, for the search
+    lists: list[str]  # those that it is on, such as "wrong:3.2" and "mistake:3.2:ties"
 
 
 @dataclass
@@ -39,6 +43,8 @@ class Overview:
     missing: list[str]
     unmatched: dict[str, str]
     waiting: Counter[str]  # answers, by question
+    people: dict[str, Person]  # by student
+    without_work: list[Person]
     rows: list[Row] = field(default_factory=list)
     errors: dict[str, str] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
@@ -48,6 +54,8 @@ class Overview:
     mistakes: dict[tuple[str, str], Mistake] = field(default_factory=dict)
     protections: Counter[str] = field(default_factory=Counter)
     kept_files: list[Path] = field(default_factory=list)  # edited by hand, and so moved aside
+    origins: dict[str, Origin] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)  # by student
     late_rule: bool = False
     untimed: int = 0
 
@@ -64,6 +72,9 @@ class Overview:
             unmatched=grades.matches.unmatched,
             unsettled=[(str(person), why) for person, why in grades.matches.left_out.items()],
             waiting=Counter(dict.fromkeys(manifest.scored_questions, 0)),
+            people=grades.matches.people,
+            without_work=grades.matches.missing,
+            origins={student: record.origin for student, record in grades.records.items()},
             late_rule=manifest.late is not None,
         )
 
@@ -80,9 +91,14 @@ class Overview:
         is_held = any(hold.kind == "time" for hold in grade.holds)
         if grade.lateness and grade.lateness.submitted_at is None and not is_held:
             self.untimed += 1
+        self.names[grade.student] = grade.name
+        lists = [f"pending:{id}" for id in grade.pending]
         for task in grade.tasks:
             self.outcomes[task.id][task.status] += 1
+            if task.status != "passed":
+                lists.append(f"{'undone' if task.status == 'missing' else 'wrong'}:{task.id}")
             if task.diagnosis:
+                lists.append(f"mistake:{task.id}:{task.diagnosis}")
                 mistake = Mistake(task.id, task.diagnosis, task.hint or "")
                 self.mistakes.setdefault((task.id, task.diagnosis), mistake).count += 1
         row = Row(
@@ -94,8 +110,15 @@ class Overview:
             pending=len(grade.pending),
             late_days=grade.lateness.days if grade.lateness else 0,
             diagnoses=", ".join(task.diagnosis for task in grade.tasks if task.diagnosis),
+            ids=self._ids(grade),
+            lists=lists,
         )
         self.rows.append(row)
+
+    def _ids(self, grade: Grade) -> str:
+        person = self.people.get(grade.student)
+        ids = [*self.origins[grade.student].ids, *(person.ids if person else ())]
+        return " ".join(sorted({grade.group, *(value for _, value in ids)})).strip()
 
     @property
     def pending(self) -> Counter[str]:

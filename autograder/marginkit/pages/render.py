@@ -12,7 +12,8 @@ import jinja2
 from marginkit.checking.results import Plot, TaskResult
 from marginkit.gradebook.grade import Grade, QuestionResult
 from marginkit.gradebook.overview import Overview
-from marginkit.wording import points
+from marginkit.pages.comments import at_lines_of, on_line
+from marginkit.wording import counted, points
 
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -22,7 +23,7 @@ def feedback_page(grade: Grade) -> bytes:
 
 
 def class_page(overview: Overview) -> bytes:
-    return _render("class.html", view=overview)
+    return _render("class.html", view=overview, link_to=_page_link)
 
 
 def _render(template: str, **values: object) -> bytes:
@@ -46,8 +47,9 @@ def template_environment(*packages: str) -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(points=points, when=_when, framed=_framed, page_link=_page_link)
-    environment.filters.update(reflowed=_reflowed, out_of=_out_of)
+    environment.filters.update(points=points, when=_when, framed=_framed)
+    environment.filters.update(reflowed=_reflowed, out_of=_out_of, counted=counted)
+    environment.filters.update(at_lines_of=at_lines_of, on_line=on_line)
     return environment
 
 

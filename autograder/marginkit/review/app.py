@@ -8,10 +8,21 @@ from werkzeug.wrappers import Response
 
 from marginkit.errors import UserError
 from marginkit.review.access import Gate
+from marginkit.review.listings import with_colours
 from marginkit.review.site import Site
-from marginkit.review.views import similar, students
+from marginkit.review.to_do import without_commands
+from marginkit.review.views import (
+    answers,
+    code,
+    decisions,
+    files,
+    markers,
+    overview,
+    similar,
+    students,
+    to_do,
+)
 from marginkit.review.visit import Outdated, current_marker, html, templates, wants_json
-from marginkit.wording import counted
 
 
 class Tab(NamedTuple):
@@ -21,12 +32,17 @@ class Tab(NamedTuple):
     is_for_markers: bool = False
 
 
-BLUEPRINTS = [students.blueprint, similar.blueprint]
+VIEWS = [to_do, answers, code, students, overview, markers, decisions, files, similar]
 TABS = [
+    Tab("To do", "to_do.index", "t"),
+    Tab("Answers", "answers.index", "a", is_for_markers=True),
+    Tab("Code", "code.index", "c", is_for_markers=True),
     Tab("Students", "students.index", "s"),
+    Tab("Class", "overview.index", "l"),
     Tab("Similarity", "similar.index", "i"),
+    Tab("Markers", "markers.index", "m"),
 ]
-ASSETS = {"review.css": "text/css", "review.js": "text/javascript"}
+ASSETS = {"review.css": "text/css", "review.js": "text/javascript", "class.js": "text/javascript"}
 MAX_FORM_BYTES = 2_000_000
 HEADERS = {
     # Only our own script runs, and nothing is fetched from anywhere else.
@@ -46,8 +62,8 @@ def create_app(site: Site) -> flask.Flask:
     app = flask.Flask(__name__, static_folder=None)
     app.extensions["site"] = site
     app.config["MAX_FORM_MEMORY_SIZE"] = MAX_FORM_BYTES
-    for blueprint in BLUEPRINTS:
-        app.register_blueprint(blueprint)
+    for module in VIEWS:
+        app.register_blueprint(module.blueprint)
     app.add_url_rule("/", "home", _home)
     app.add_url_rule("/assets/<name>", "asset", _asset)
     app.after_request(_with_headers)
@@ -55,7 +71,7 @@ def create_app(site: Site) -> flask.Flask:
         app.register_error_handler(kind, _refusal)
     app.wsgi_app = Gate(app.wsgi_app, site)  # type: ignore[method-assign]
     templates().globals.update(url_for=flask.url_for, request=flask.request, tabs=_tabs)
-    templates().filters.update(counted=counted)
+    templates().filters.update(with_colours=with_colours, without_commands=without_commands)
     return app
 
 

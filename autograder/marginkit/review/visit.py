@@ -13,6 +13,7 @@ from werkzeug.wrappers import Response
 from marginkit.course.recorder import REGRADED
 from marginkit.errors import UserError
 from marginkit.gradebook.changes import log_moves
+from marginkit.gradebook.codes import letters
 from marginkit.gradebook.decisions import Staff
 from marginkit.gradebook.grades import Grades
 from marginkit.gradebook.records import Marker
@@ -48,11 +49,11 @@ class Visit:
         return html(template, visit=self, notice=notice, **values)
 
     def done(self, notice: str, address: str | None = None) -> Response:
-        """The answer to a form that was saved. By default the marker stays on its page."""
-        flask.g.notice = notice
-        if wants_json():
-            return flask.jsonify(address=address)
-        return flask.redirect(address or flask.request.referrer or flask.url_for("home"), 303)
+        return done(notice, address)
+
+    def alias(self, student: str) -> str:
+        """Stands for a student on the pages that markers see."""
+        return letters(f"{self.grades.settings.secret}/{student}", 12)
 
     def staff(self, reason: str, students: Iterable[str]) -> Staff:
         if not reason.strip():
@@ -73,8 +74,7 @@ def for_markers(view: View) -> View:
     def with_visit(**arguments: Any) -> Response:
         with _visiting() as visit:
             response = view(visit, **arguments)
-        if "notice" in flask.g:
-            visit.site.notices[visit.marker.name] = flask.g.notice
+        if flask.request.method == "POST":
             visit.site.upkeep.note_change()
         return response
 
@@ -91,6 +91,20 @@ def for_instructors(view: View) -> View:
         return with_visit(**arguments)
 
     return checked
+
+
+def done(notice: str, address: str | None = None) -> Response:
+    """The reply to a form that was saved. By default the marker stays on its page."""
+
+    @flask.after_this_request
+    def leave_notice(response: Response) -> Response:
+        if response.status_code < 400:  # it is higher if the transaction could not be committed
+            current_site().notices[current_marker().name] = notice
+        return response
+
+    if wants_json():
+        return flask.jsonify(address=address)
+    return flask.redirect(address or flask.request.referrer or flask.url_for("home"), 303)
 
 
 def require_instructor() -> None:

@@ -114,11 +114,14 @@ class Gradebook:
         hashes = {}
         for name, content in work.files.items():
             hashes[name] = hashlib.sha256(content).hexdigest()
-            if not self._row("SELECT 1 FROM contents WHERE hash = ?", hashes[name]):
+            if not self.has_content(hashes[name]):
                 self._put("contents", hashes[name], zlib.compress(content, 1))
         return KeptFiles(
             hashes=hashes, notes=work.notes, unreadable=work.unreadable, skipped=work.skipped
         )
+
+    def has_content(self, hash: str) -> bool:
+        return bool(self._row("SELECT 1 FROM contents WHERE hash = ?", hash))
 
     def content(self, hash: str) -> bytes:
         return zlib.decompress(self._row("SELECT compressed FROM contents WHERE hash = ?", hash)[0])
