@@ -144,3 +144,134 @@ def test_a_renamed_homework_is_followed_or_asked_for(course):
     course.grade(None, "--homework", "three")
     export(course)
     assert Path("grades/export/csv-upload.csv").read_text("utf-8").count(",100") == 2
+
+
+def choices(*questions):
+    template = '[questions.{}]\nprompt = "{}"\npoints = 2\ncorrect = "{}"\n'
+    options = 'choices = { a = "Yes", b = "No" }\n'
+    return MANIFEST + "".join(template.format(*question) + options for question in questions)
+
+
+def test_an_answer_is_not_read_against_the_question_that_took_its_heading(course):
+    first = choices(("W2", "Is it?", "a"), ("W3", "Was it?", "b"))
+    swapped = choices(("W3", "Is it?", "a"), ("W2", "Was it?", "b"))
+    course.manifest.write_text(first)
+    course.grade(ADA | {"ada/answers.md": "## W1\n\n## W2\na\n## W3\nb\n"})
+    course.marks("override", "ada", "W2", 1, *WHY)
+    course.manifest.write_text(swapped)
+    assert "W2 was W3 when the class was first graded" in course.grade()
+    course.marks("override", "ada", "W2", 0.5, *WHY)
+    assert {o["item"]: o["score"] for o in course.result("ada")["overrides"]} == {
+        "W3": 1,
+        "W2": 0.5,
+    }
+    course.marks("override", "ada", "W2", "--clear", *WHY)
+    course.manifest.write_text(first)
+    course.grade()
+    export(course)
+    assert course.scores == {"ada": 53}
+
+
+def test_staff_can_vouch_for_the_new_headings(course):
+    course.manifest.write_text(choices(("W2", "Is it?", "a")))
+    course.grade(ADA | {"ada/answers.md": "## W3\na\n"})
+    course.manifest.write_text(choices(("W3", "Is it?", "a")))
+    assert "marks keep W3" in course.grade()
+    course.marks("keep", "W3", *WHY)
+    export(course)
+    assert course.scores == {"ada": 52}
+
+
+def test_a_deleted_questions_mark_does_not_pass_on_with_its_id(course):
+    how, when = ('prompt = "How?"\npoints = 2\n', 'prompt = "When?"\npoints = 2\n')
+    course.manifest.write_text(f"{MANIFEST}[questions.W2]\n{how}[questions.W3]\n{when}")
+    course.grade(ADA | {"ada/answers.md": "## W1\n\n## W2\nSo.\n## W3\nThen."})
+    course.marks("write", "-o", "sheets")
+    for id, score in (("W3", 1), ("W2", 2)):
+        fill_in(f"sheets/{id}.xlsx", lambda answer, score=score: [score])
+        course.marks("read", f"sheets/{id}.xlsx")
+    course.manifest.write_text(f"{MANIFEST}[questions.W2]\n{when}")
+    assert "old-W2, which is no longer a question" in course.grade()
+    assert course.result("ada")["scores"]["W2"] == 1
+
+
+TEAM = {f"Red_7_assignsubmission_file/{name[4:]}": text for name, text in ADA.items()}
+
+
+def with_members(course, *names):
+    rows = "".join(f"Participant {n},{name},Red\n" for n, name in enumerate(names, 1))
+    write_tree(course.folder, {"r.csv": f"Identifier,Full name,Group\n{rows}"})
+    return course.grade(TEAM, "--roster", "r.csv")
+
+
+def test_a_sheet_that_is_out_reaches_those_who_have_its_work_by_then(course):
+    course.grade(TEAM)
+    course.marks("write", "-o", "sheets")
+    for names, ticks, score in (("Ada", "Bo"), "yn", 51), (("Ada", "Bo", "Cy"), "yy", 54):
+        with_members(course, *names)
+        fill_in("sheets/W1.xlsx", lambda answer, ticks=ticks: ticks)
+        course.marks("read", "sheets")
+        assert list(course.scores.values()) == [score] * len(names)
+
+
+def test_a_new_member_gets_what_was_decided_for_the_group_and_no_more(course):
+    course.add_late_rule()
+    with_members(course, "Ada", "Bo")
+    course.marks("override", "Red", "1.1", 60, *WHY)
+    course.marks("override", "Ada", "W1", 4, *WHY)
+    course.marks("submitted", "Bo", "Mar 29 at 9pm", *WHY)
+    with_members(course, "Ada", "Bo", "Cy")
+    assert course.scores == {"Ada_1": 51.2, "Bo_2": 48, "Cy_3": 48}
+    course.marks("override", "Cy", "1.1", "--clear", *WHY)
+    course.grade()
+    assert course.scores["Cy_3"] == 40
+    course.marks("override", "Red", "1.1", "--clear", *WHY)
+    assert course.scores["Bo_2"] == 40
+
+
+def test_a_longer_extension_in_moodle_outlasts_one_that_staff_gave_before(course):
+    course.add_late_rule()
+    sheet = "Identifier,Status,Last modified (submission)\nParticipant 1,{},30 March 2027 9 PM\n"
+    files = {"Ada_1_assignsubmission_file/a.py": code(50)}
+    write_tree(course.folder, {"r.csv": sheet.format("Submitted")})
+    course.grade(files, "--roster", "r.csv")
+    course.marks("extend", "Ada", "Mar 28 at 11pm", *WHY)
+    write_tree(
+        course.folder, {"r.csv": sheet.format("Extension granted until: 31 March 2027 9 AM")}
+    )
+    course.grade(None, "--roster", "r.csv")
+    assert course.scores == {"Ada_1": 50}
+    course.marks("extend", "Ada", "Mar 28 at 11pm", *WHY)
+    assert course.scores == {"Ada_1": 40}
+
+
+def test_an_extension_given_beforehand_meets_the_entry_that_staff_match(course):
+    course.add_late_rule()
+    write_tree(course.folder, {"r.csv": "name,username\nAda Sample,ada\nBo Sample,bo\n"})
+    course.grade(blackboard("bo", 20), "--roster", "r.csv")
+    course.marks("extend", "ada", "Mar 30 at 9am", *WHY)
+    course.grade(blackboard("other", 29))
+    course.marks("match", "other", "ada", *WHY)
+    export(course)
+    assert course.scores == {"bo": 50, "other": 50}
+
+
+def test_kept_files_do_not_stand_in_for_a_download_that_was_not_read(course, monkeypatch):
+    course.grade({"ada.py": code(1), "bo.py": code(2)})
+    files = {"ada.py": code(10), "bo.py": code(20)}
+
+    def killed(*args, **options):
+        yield next(course.grade_all(*args, **options))
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("marginkit.course.run.grade_all", killed)
+        write_tree(course.folder / "class", files)
+        course.grade(status=1)
+    assert "Give that download again" in course.run("grade", "-o", "grades", status=1)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("marginkit.course.recorder.gather", lambda entries: 1 / 0)
+        course.grade(status=1)
+    assert "has not kept their files" in course.run("grade", "-o", "grades", status=1)
+    assert "bo: grader error" in export(course, status=1)

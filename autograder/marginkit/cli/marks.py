@@ -106,6 +106,8 @@ def read(folder: Path, assignment: Path | None, sheets: tuple[Path, ...], by: st
         if reading.passed_over:
             say(f"Passed over {counted(len(reading.passed_over), 'mark')}, for a newer one:")
             show_lines(reading.passed_over, len(reading.passed_over))
+        if reading.dropped:
+            say(f"Left out {counted(reading.dropped, 'mark')} for results that were dropped.")
         for student in dict.fromkeys(reading.disputed):
             for hold in grades.of(student).holds:
                 if hold.kind == "dispute":

@@ -1,14 +1,13 @@
 """Who is in the class: joining a download, the roster and the students who are on record."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from marginkit.course.naming import name_students
 from marginkit.gradebook import hand_ins
 from marginkit.gradebook.changes import account_name
-from marginkit.gradebook.decisions import pass_on
-from marginkit.gradebook.giving_marks import share_within_groups
 from marginkit.gradebook.grades import Grades
 from marginkit.gradebook.records import PERSON, TOTAL, Change, StudentRecord
+from marginkit.gradebook.sharing import pass_on, share_within_groups
 from marginkit.gradebook.store.tables import Gradebook
 from marginkit.lms.groups import split_groups
 from marginkit.lms.matching import Roster
@@ -30,16 +29,15 @@ def enrol(book: Gradebook, download: Download, sheet: Sheet | None) -> dict[str,
     return name_students(download.submissions, records, roster)
 
 
-def note_who_left(
-    book: Gradebook, submissions: Mapping[str, Submission], new: Collection[str]
-) -> bool:
+def note_who_left(book: Gradebook, submissions: Mapping[str, Submission]) -> bool:
     """Deal with those on record who are not in the download. Returns whether anything changed."""
     grades = Grades(book)
     records = grades.records
     absent = [r for r in records.values() if r.has_submission and r.student not in submissions]
     arrivals: dict[str, list[StudentRecord]] = {}
-    for student in new:
-        arrivals.setdefault(records[student].digest, []).append(records[student])
+    for student in submissions if absent else ():
+        if book.logged_scores(student) is None:  # new in this run, or in one that was interrupted
+            arrivals.setdefault(records[student].digest, []).append(records[student])
     members: dict[str, list[str]] = {}
     for student in submissions:
         if records[student].origin.is_roster_group:
@@ -78,8 +76,7 @@ def take_in_worksheet(book: Gradebook) -> bool:
 
 def _replace_by_members(grades: Grades, entry: str, members: list[str]) -> None:
     """An entry that was graded as one student has turned out to be a group's."""
-    for member in members:
-        pass_on(grades, entry, member)
+    pass_on(grades, entry, members)
     total = (grades.book.logged_scores(entry) or {}).get(TOTAL, "")
     grades.book.remove_student(entry)
     grades.book.log(Change(entry, TOTAL, total, ""), account_name(), "its group's members have it")

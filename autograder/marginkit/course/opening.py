@@ -50,7 +50,13 @@ def follow(book: Gradebook, assignment: Assignment, inputs: Inputs) -> list[Chan
         before = book.settings()
         if before.manifest and before.graded_in_format_1:
             _stamp_old_results(book, assignment, before.manifest, before.graded_in_format_1)
+        numbering = before.numbering
+        if before.manifest and before.manifest != assignment.manifest and book.records():
+            numbering = numbering.after_edit(
+                before.manifest.questions, assignment.manifest.questions
+            )
         book.update_settings(
+            numbering=numbering,
             assignment=str(assignment.root),
             folder=str(book.folder.resolve()),
             is_bundled=is_bundled(assignment),

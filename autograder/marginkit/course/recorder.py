@@ -54,6 +54,9 @@ class Recorder:
         self._book, self._assignment, self._progress = book, assignment, progress
         self._download, self._sheet = download, sheet
         self._scores_before = {s: book.logged_scores(s) or {} for s in book.records()}
+        if download is None:
+            _refuse_without_download(book)
+        book.update_settings(had_download=download is not None)
         follow(book, assignment, inputs)
         self._before, self._records = book.settings(), book.records()
         self._submissions = {}
@@ -92,6 +95,8 @@ class Recorder:
             except UserError:
                 raise
             except Exception as error:  # a damaged download or a fault of ours: not the student's
+                if student in self._submissions:
+                    record.files = None  # a later run must not take the earlier files for these
                 message = f"The files could not be read: {type(error).__name__}: {error}"
                 self._store(record, CodeResult(status="grader_error", message=message), [])
                 continue
@@ -141,7 +146,7 @@ class Recorder:
             if self._download:
                 system, notices = self._download.system, self._download.notices
                 is_changed |= book.update_settings(system=system, notices=notices)
-                is_changed |= enrolment.note_who_left(book, self._submissions, self._run.new)
+                is_changed |= enrolment.note_who_left(book, self._submissions)
             if self._sheet:
                 is_changed |= enrolment.take_in_worksheet(book)
             if is_changed:  # storing anything marks the run unfinished, so this covers that too
@@ -183,9 +188,7 @@ class Recorder:
 
     def _store(self, record: StudentRecord, code: CodeResult, answers: list[WrittenAnswer]) -> None:
         if code.status == "grader_error":
-            record.code_key = record.shared_key = record.answers_key = (
-                ""  # so the next run tries again
-            )
+            record.code_key = record.shared_key = record.answers_key = ""  # so it is tried again
             self._run.errors[record.student] = code.message
         self._save(record, code, answers)
         self._run.graded += 1
@@ -200,7 +203,8 @@ class Recorder:
     def _accepted(self) -> dict[str, list[float]]:
         """Computing the key can take seconds, and it is as it was unless a stamp has changed."""
         stamps = [record.stamps for record in self._records.values() if record.has_submission]
-        if self._before.accepted and stamps and all(old == self._stamps for old in stamps):
+        is_unchanged = stamps and all(old == self._stamps for old in stamps)
+        if self._before.accepted and is_unchanged and not self._before.unfinished:
             return self._before.accepted
         return answer_key(self._assignment).accepted
 
@@ -212,6 +216,16 @@ class Recorder:
                 yield Change(student, TOTAL, "", new.get(TOTAL, ""))
             else:
                 yield from differences(student, old, new)
+
+
+def _refuse_without_download(book: Gradebook) -> None:
+    settings = book.settings()
+    if settings.unfinished and settings.had_download:
+        raise UserError(
+            "The last run stopped before it had read all of its download. Give that download again."
+        )
+    if not any(record.files for record in book.records().values()):
+        raise UserError("Give the submissions to grade: this gradebook has not kept their files.")
 
 
 def _reading_key(assignment: Assignment) -> str:

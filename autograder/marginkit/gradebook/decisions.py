@@ -1,15 +1,15 @@
 """What staff decide for a student: overrides, extensions, hand-in times, and whose work it is."""
 
-import difflib
 import math
+from collections.abc import Iterable
 from datetime import datetime
 
 from marginkit.assignment.manifest import LateRule
 from marginkit.errors import UserError
 from marginkit.gradebook import overrides
 from marginkit.gradebook.changes import account_name, log_moves
-from marginkit.gradebook.giving_marks import copy_marks
 from marginkit.gradebook.grades import Grades
+from marginkit.gradebook.hand_ins import usual_due
 from marginkit.gradebook.lateness import local
 from marginkit.gradebook.records import (
     ACCEPTED,
@@ -20,11 +20,11 @@ from marginkit.gradebook.records import (
     Decision,
     StudentRecord,
 )
+from marginkit.gradebook.sharing import pass_on
+from marginkit.gradebook.students import Students
 from marginkit.lms.matching import origin_of
-from marginkit.lms.roster import Person, id_key, name_key
 from marginkit.lms.submission import file_key, name_for, unused_name
 from marginkit.lms.uploads import marks_with_bonus
-from marginkit.sheets.reading import title_key
 from marginkit.wording import points
 
 
@@ -40,48 +40,55 @@ class Staff:
         self.grades, self.book = grades, grades.book
         self.reason, self.who = reason.strip(), who or account_name()
         self.decided_for: list[str] = []
+        self._students = Students(grades)
 
     def override(self, wanted: str, item: str, score: float | None) -> list[Change]:
         """Set the score of a task, a question or the total. None removes the override."""
         manifest = self.grades.manifest
-        most, subjects = overrides.maxima(manifest), overrides.subjects(manifest)
-        item = next((id for id in subjects if id.casefold() == item.casefold()), item)
+        most, ids = overrides.maxima(manifest), [*manifest.tasks, *manifest.questions, TOTAL]
+        item = next((id for id in ids if id.casefold() == item.casefold()), item)
         if score is not None:
             if item not in most:
                 raise UserError(f"There is no {item} to override. Choose from {', '.join(most)}.")
             limit = marks_with_bonus(manifest) if item == TOTAL else most[item]
             if not (math.isfinite(score) and 0 <= score <= limit):
                 raise UserError(f"The score for {item} must be from 0 to {points(limit)}.")
-        students = self._students(wanted)
+        group = self._students.in_group(wanted)
+        students = group or [self._one(wanted)]
+        new = {}
+        for student in students if score is not None else ():
+            decision = self._decision(student, item, points(score), group)
+            decision.automatic = self.grades.of(student).automatic(item)
+            decision.maximum = most[item]
+            if item in manifest.questions:
+                decision.prompt = manifest.questions[item].prompt
+            new[student] = decision
+        old = {
+            student: self._overrides_of(student, item, is_clearing=not new) for student in students
+        }
+        if not new and not any(old.values()):
+            raise UserError(f"{wanted} has no override of {item} to remove.")
         for student in students:
-            # One that was made under this id, for a task that has since gone, goes too.
-            gone = [
-                subject
-                for subject, old in self.book.decisions(student).items()
-                if old.label == item and subject not in subjects.values()
-            ]
-            for subject in gone:
-                self._record(student, subject, f"override of {item}", None)
-            if score is not None:
-                decision = self._decision(student, item, points(score))
-                decision.automatic = self.grades.of(student).automatic(item)
-                decision.maximum = most[item]
-                if item in manifest.questions:
-                    decision.prompt = manifest.questions[item].prompt
-                self._record(student, subjects[item], f"override of {item}", decision)
-            elif not gone:
-                self._record(student, subjects.get(item, item), f"override of {item}", None)
+            subject = overrides.subject_of(item, manifest) if new else None
+            for earlier in old[student]:
+                if earlier != subject:
+                    self._record(student, earlier, f"override of {item}", None)
+            if subject:
+                self._record(student, subject, f"override of {item}", new[student])
         return self._moved(students)
 
     def set_time(self, wanted: str, subject: str, time: datetime | None) -> list[Change]:
         """Set a deadline, or when they handed in. None removes it. A group shares its times."""
         rule = self.late_rule()
-        students = self.grades.group_of(self._students(wanted)[0])
+        students = self._sharing_with(wanted)
+        if time is None:
+            self._remove(students, subject, subject)
+            return self._moved(students)
         for student in students:
-            decision = None
-            if time:
-                decision = self._decision(student, subject, local(time, rule).isoformat())
-                decision.usual_due = rule.due if subject == DUE else None
+            decision = self._decision(student, subject, local(time, rule).isoformat(), students)
+            if subject == DUE:
+                listed = self.grades.records[student].listed
+                decision.usual_due = usual_due(rule, listed.extension if listed else None)
             self._record(student, subject, subject, decision)
         return self._moved(students)
 
@@ -92,73 +99,105 @@ class Staff:
 
     def match(self, wanted: str, person: str | None) -> list[Change]:
         """Say who on the roster handed a submission in. None leaves that to the program again."""
-        student, decision = find_student(self.grades, wanted), None
-        if person:
-            found = self._on_roster(person)
+        student = self._students.one(wanted)
+        if not person:
+            self._remove([student], PERSON, "match to the roster")
+        else:
+            found = self._students.on_roster(person)
             if len(found) != 1:
                 options = " or ".join(map(str, found[:5])) or "nobody"
                 raise UserError(f"{person} could be {options} on the roster. Give an id.")
+            for other, matched in self.grades.matches.people.items():
+                is_entered = not self.grades.records[other].has_submission and other != student
+                if matched == found[0] and is_entered:
+                    self.drop(other, into=student)  # such as for an extension, given beforehand
+                    break
             origin = origin_of(found[0]).model_dump_json(exclude_defaults=True)
             decision = self._decision(student, str(found[0]), origin)
-        self._record(student, PERSON, "match to the roster", decision)
-        self.grades = Grades(self.book)
+            self._record(student, PERSON, "match to the roster", decision)
+        self._reload()
         return self._moved([student])
 
     def accept(self, wanted: str) -> list[Change]:
         """Let a result stand, though the grader had a doubt about these files."""
-        students = self.grades.group_of(self._students(wanted)[0])
+        students = self._sharing_with(wanted)
         for student in students:
-            self._record(student, ACCEPTED, ACCEPTED, self._decision(student, ACCEPTED, "yes"))
+            decision = self._decision(student, ACCEPTED, "yes", students)
+            self._record(student, ACCEPTED, ACCEPTED, decision)
         return self._moved(students)
 
     def drop(self, wanted: str, into: str | None = None) -> list[Change]:
         """Forget a result whose submission has gone. `into` gets its marks and its decisions."""
-        student = find_student(self.grades, wanted)
+        student = self._students.one(wanted)
         if student not in self.grades.absent and self.grades.records[student].has_submission:
             raise UserError(
                 f"{student} is in the latest download. Take the entry out of it, "
                 "run `marginkit grade` again, and then drop the result."
             )
-        heirs = [find_student(self.grades, into)] if into else []
+        heirs = [self._students.one(into)] if into else []
         if heirs == [student]:
             raise UserError("--into must name another student.")
-        for heir in heirs:
-            pass_on(self.grades, student, heir)
+        pass_on(self.grades, student, heirs)
         total = points(self.grades.of(student).score)
         self.book.remove_student(student)
         self.book.log(Change(student, TOTAL, total, ""), self.who, self.reason)
-        self.grades, self.decided_for = Grades(self.book), [student]
+        self._reload()
+        self.decided_for.append(student)
         return log_moves(self.grades, self.who, self.reason, heirs)
 
-    def _students(self, wanted: str) -> list[str]:
-        """Someone who is on the roster alone is entered, with no submission."""
-        records = self.grades.records
-        group = [
-            s for s in records if title_key(records[s].origin.group) == title_key(wanted) != ""
-        ]
-        if group and wanted not in records:
+    def enter(self, wanted: Iterable[str]) -> None:
+        """Put on record, with no submission, those of these who are on the roster alone."""
+        people = dict.fromkeys(filter(None, map(self._students.on_roster_alone, wanted)))
+        if not people:
+            return
+        taken = set(map(file_key, self.grades.records))
+        for person in people:
+            name = unused_name(name_for(person.name, person.id), taken)
+            taken.add(file_key(name))
+            record = StudentRecord(student=name, origin=origin_of(person), has_submission=False)
+            self.book.put_record(record)
+        self._reload()
+
+    def _one(self, wanted: str) -> str:
+        self.enter([wanted])
+        return self._students.one(wanted)
+
+    def _sharing_with(self, wanted: str) -> list[str]:
+        """Those with one hand-in, or all the members of a group that is named."""
+        if group := self._students.in_group(wanted):
             return group
-        people = self._on_roster(wanted)
-        is_missing = len(people) == 1 and people[0] in self.grades.matches.missing
-        if not is_missing or students_called(self.grades, wanted):
-            return [find_student(self.grades, wanted)]
-        name = unused_name(name_for(people[0].name, people[0].id), set(map(file_key, records)))
-        origin = origin_of(people[0])
-        self.book.put_record(StudentRecord(student=name, origin=origin, has_submission=False))
+        student = self._one(wanted)
+        return self.grades.group_of(student)
+
+    def _reload(self) -> None:
         self.grades = Grades(self.book)
-        return [name]
+        self._students = Students(self.grades)
 
-    def _on_roster(self, wanted: str) -> list[Person]:
-        return self.grades.roster.find(wanted) if self.grades.roster else []
+    def _overrides_of(self, student: str, item: str, is_clearing: bool) -> list[str]:
+        """Their subjects. One whose item has gone is known by the id that it had."""
+        decisions = self.book.decisions(student)
+        items = overrides.present_items(decisions, self.grades.manifest, self.grades.questions)
+        present = [subject for subject in items if items[subject] == item]
+        gone = [s for s in items if items[s] is None and decisions[s].label == item]
+        return gone if gone and is_clearing else present + gone
 
-    def _decision(self, student: str, label: str, value: str) -> Decision:
-        digest = self.grades.records[student].digest
-        return Decision(label=label, value=value, reason=self.reason, digest=digest)
+    def _decision(
+        self, student: str, label: str, value: str, members: Iterable[str] = ()
+    ) -> Decision:
+        record = self.grades.records[student]
+        decision = Decision(label=label, value=value, reason=self.reason, digest=record.digest)
+        decision.members, decision.group = list(members), record.origin.group
+        return decision
+
+    def _remove(self, students: list[str], subject: str, what: str) -> None:
+        holders = [student for student in students if subject in self.book.decisions(student)]
+        if not holders:
+            raise UserError(f"{students[0]} has no {what} to remove.")
+        for student in holders:
+            self._record(student, subject, what, None)
 
     def _record(self, student: str, subject: str, what: str, new: Decision | None) -> None:
         old = self.book.decisions(student).get(subject)
-        if new is None and old is None:
-            raise UserError(f"{student} has no {what} to remove.")
         self.book.put_decision(student, subject, new)
 
         def shown(decision: Decision | None) -> str:
@@ -173,41 +212,5 @@ class Staff:
         return log_moves(self.grades, self.who, self.reason, students)
 
 
-def pass_on(grades: Grades, giver: str, taker: str) -> None:
-    """Give one student's marks and decisions to another, who keeps any of their own."""
-    own = grades.histories(taker)
-    for question in grades.histories(giver):
-        if not own[question].entries:
-            copy_marks(grades, giver, taker, question)
-    decided = grades.book.decisions(taker)
-    for subject, decision in grades.book.decisions(giver).items():
-        if subject not in decided and subject != PERSON:
-            grades.book.put_decision(taker, subject, decision)
-
-
-def students_called(grades: Grades, wanted: str) -> list[str]:
-    if wanted in grades.records:
-        return [wanted]
-    found = []
-    for student, record in grades.records.items():
-        names, ids = [record.origin.name], [student, *(value for _, value in record.origin.ids)]
-        if person := grades.matches.people.get(student):
-            names.append(person.name)
-            ids += [person.id, *(value for _, value in person.ids)]
-        if id_key(wanted) in map(id_key, ids) or name_key(wanted) in map(
-            name_key, filter(None, names)
-        ):
-            found.append(student)
-    return found
-
-
 def find_student(grades: Grades, wanted: str) -> str:
-    """The student with this NAME, or the only one with this full name or id."""
-    found = students_called(grades, wanted)
-    if len(found) == 1:
-        return found[0]
-    if found:
-        raise UserError(f"{wanted} could be {' or '.join(found)}. Give one of these.")
-    close = difflib.get_close_matches(wanted, grades.records, cutoff=0.4)
-    advice = f"Did you mean {' or '.join(close)}?" if close else "grades.csv lists them all."
-    raise UserError(f"The gradebook has no student called {wanted}. {advice}")
+    return Students(grades).one(wanted)

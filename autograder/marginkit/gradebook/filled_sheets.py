@@ -13,6 +13,7 @@ from marginkit.gradebook.giving_marks import Outcome, give_mark
 from marginkit.gradebook.grades import Grades
 from marginkit.gradebook.marks import sum_of
 from marginkit.gradebook.records import Mark, MarkBasis, MarkEntry, MarkSource
+from marginkit.gradebook.sharing import whom_it_marks
 from marginkit.sheets.reading import Sheet, read_number, read_sheets, title_key
 from marginkit.sheets.writing import as_typed
 from marginkit.wording import points
@@ -26,6 +27,7 @@ MAX_FAULTS_SHOWN = 20
 class Reading:
     outcomes: Counter[Outcome] = field(default_factory=Counter)
     blank: int = 0
+    dropped: int = 0  # marks for results that have been dropped since
     passed_over: list[str] = field(default_factory=list)  # which rows, and why
     disputed: list[str] = field(default_factory=list)
 
@@ -93,9 +95,11 @@ def _collect(
             if row[columns.code] and not marks:
                 reading.blank += 1
             for basis, mark in marks:
-                if basis.student in grades.records:  # else the result has since been dropped
+                if basis.student in grades.records:
                     entry = MarkEntry(basis=basis, mark=mark, source=source)
                     found[basis.student].append((entry, number))
+                else:
+                    reading.dropped += 1
     if faults:
         if len(faults) > MAX_FAULTS_SHOWN:
             faults[MAX_FAULTS_SHOWN:] = [f"  and {len(faults) - MAX_FAULTS_SHOWN} more."]
@@ -110,6 +114,7 @@ def _marks_in(grades: Grades, columns: "_Columns", row: list[str]) -> list[tuple
     bases = grades.book.sheet_row(code)
     if bases is None or len(version) != 6:
         raise ValueError(f"{row[columns.code][:30]!r} is not a code of this gradebook")
+    bases = whom_it_marks(grades, bases) or bases
     if columns.rest is None:
         bases = [basis.about(version) for basis in bases]
     comment = "" if columns.comment is None else as_typed(row[columns.comment])

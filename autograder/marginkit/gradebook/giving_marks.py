@@ -80,7 +80,10 @@ def _is_revision(new: MarkSource, old: MarkSource) -> bool:
 def keep_marks(
     grades: Grades, question: str, new_id: str | None, reason: str, who: str | None
 ) -> int:
-    """Let the marks that are held by an edit to a question stand. Returns how many there were."""
+    """Let the marks that are held by an edit to a question stand. Returns how many there were.
+
+    It also vouches that students answered a renumbered question under its new id.
+    """
     target, asked = new_id or question, grades.manifest.scored_questions
     if target not in asked:
         raise UserError(f"There is no question {target}. Choose from {', '.join(asked)}.")
@@ -106,6 +109,9 @@ def keep_marks(
             if mark:
                 grades.book.add_mark(_kept(grades, mark, answer.basis, source))
                 kept.append(grade.student)
+        numbering = grades.settings.numbering.model_copy(deep=True)
+        if numbering.first_ids.pop(question, None):
+            grades.book.update_settings(numbering=numbering)
         log_moves(grades, who, reason, kept)
     return len(kept)
 
@@ -121,23 +127,3 @@ def _kept(grades: Grades, mark: Mark, basis: MarkBasis, source: MarkSource) -> M
             f"{basis.question}, out of {points(question.points)}. Mark that answer again first."
         )
     return MarkEntry(basis=basis, mark=mark, source=source)
-
-
-def share_within_groups(grades: Grades) -> None:
-    """A member who has joined a group gets the marks that its answers already have."""
-    for student, record in grades.records.items():
-        group = grades.group_of(student)
-        if not record.origin.group or student != group[0] or len(group) == 1:
-            continue
-        answers = [answer for member in group for answer in grades.of(member).questions]
-        marked = {a.id: a for a in answers if a.mark and not a.changed_since_marking}
-        for answer in answers:
-            if answer.id in marked and (answer.mark is None or answer.changed_since_marking):
-                copy_marks(grades, marked[answer.id].basis.student, answer.basis.student, answer.id)
-
-
-def copy_marks(grades: Grades, giver: str, taker: str, question: str) -> None:
-    history = grades.histories(giver)[question]
-    for entry in filter(None, [history.standing, *history.disputes]):
-        basis = entry.basis.model_copy(update={"student": taker})
-        grades.book.add_mark(entry.model_copy(update={"basis": basis}))

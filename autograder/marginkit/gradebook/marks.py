@@ -46,14 +46,13 @@ class Questions:
     """The questions as they stand, and as they stood whenever a mark was given."""
 
     def __init__(self, settings: Settings, earlier: Mapping[str, Asked]) -> None:
-        self.now = asked_now(settings)
+        self.now, self.numbering = asked_now(settings), settings.numbering
+        self._questions = {id: asked.question for id, asked in self.now.items()}
         self.stamps = {id: asked.stamp for id, asked in self.now.items()}
         self.by_stamp = {**earlier, **{self.stamps[id]: self.now[id] for id in self.now}}
 
     def id_now(self, id: str, prompt: str) -> str:
-        """Follows a question that has been renumbered, by its prompt."""
-        same = [other for other, asked in self.now.items() if asked.question.prompt == prompt]
-        return same[0] if len(same) == 1 else id
+        return self.numbering.id_now(id, prompt, self._questions)
 
     def id_of(self, basis: MarkBasis) -> str:
         then = self.by_stamp.get(basis.asked)
@@ -86,11 +85,11 @@ class Questions:
             result.score = question.points
         entry = history.standing
         if entry is None or entry.mark is None:
-            return result
+            return self._unmarked(result, record)
         result.changed_since_marking = not is_about(entry.basis, result)
         if result.changed_since_marking and answer.status in ("passed", "failed"):
             result.changed_since_marking = False
-            return result  # the new answer needs no marker
+            return self._unmarked(result, record)  # the new answer needs no marker
 
         then = self.by_stamp.get(entry.basis.asked, self.now[id])
         result.mark, result.marker = (
@@ -116,6 +115,20 @@ class Questions:
             result.hold = Hold(
                 kind="mark", item=id, message=f"The mark for {id} {problem}. {remedy}"
             )
+        return result
+
+    def _unmarked(self, result: QuestionResult, record: StudentRecord) -> QuestionResult:
+        """After a renumbering, what stands under a question's heading may answer another."""
+        id = result.id
+        if first := self.numbering.first_ids.get(id):
+            message = (
+                f"{id} was {first} when the class was first graded, so its answer may be under "
+                f"that heading. `marks write` includes it. Or give it its old id again, or use "
+                f"`marks keep {id}` if students' headings have the new one."
+            )
+            result.hold = Hold(kind="mark", item=id, message=message)
+            names = record.files.hashes if record.files else {}
+            result.files = result.files or [n for n in names if n.endswith((".md", ".ipynb"))]
         return result
 
     def says_the_same(self, entry: MarkEntry, earlier: MarkEntry) -> bool:

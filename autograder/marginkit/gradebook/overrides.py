@@ -8,6 +8,7 @@ from marginkit.gradebook.marks import Questions
 from marginkit.gradebook.records import (
     ACCEPTED,
     DUE,
+    HEIRS,
     PERSON,
     SUBMITTED,
     TOTAL,
@@ -19,10 +20,28 @@ from marginkit.lms.uploads import marks_with_bonus
 from marginkit.wording import points
 
 
-def subjects(manifest: Manifest) -> dict[str, str]:
-    """What an override of each item is filed under, by the item's id."""
-    found = {id: task_subject(task.function) for id, task in manifest.tasks.items()}
-    return found | {id: question_subject(id) for id in manifest.questions} | {TOTAL: TOTAL}
+def subject_of(item: str, manifest: Manifest) -> str:
+    """What a new override of this item is filed under."""
+    if task := manifest.tasks.get(item):
+        return task_subject(task.function)
+    return TOTAL if item == TOTAL else question_subject(item, manifest.questions[item].prompt)
+
+
+def present_items(
+    decisions: Mapping[str, Decision], manifest: Manifest, questions: Questions
+) -> dict[str, str | None]:
+    """The id that each override's item has now, by subject. None if the item has gone."""
+    items: dict[str, str | None] = {}
+    for subject, decision in decisions.items():
+        if subject == TOTAL:
+            items[subject] = TOTAL
+        elif decision.prompt:
+            id = questions.id_now(decision.label, decision.prompt)
+            items[subject] = id if id in manifest.questions else None
+        elif subject not in (DUE, SUBMITTED, PERSON, ACCEPTED, HEIRS):
+            ids = (id for id in manifest.tasks if subject_of(id, manifest) == subject)
+            items[subject] = next(ids, None)
+    return items
 
 
 def maxima(manifest: Manifest) -> dict[str, float]:
@@ -46,16 +65,16 @@ class Overrides:
         self._holds: list[Hold] = []
         self._digest, self._manifest = digest, manifest
         self._by_item: dict[str, Decision] = {}
-        others = (DUE, SUBMITTED, PERSON, ACCEPTED)
-        own = {subject: decisions[subject] for subject in decisions if subject not in others}
-        items = {subject: id for id, subject in subjects(manifest).items()} if own else {}
-        for subject, decision in own.items():
-            label = decision.label
-            is_renumbered = decision.prompt and questions.id_now(label, decision.prompt) != label
-            if subject in items and not is_renumbered:
-                self._by_item[items[subject]] = decision
+        for subject, item in present_items(decisions, manifest, questions).items():
+            if item:
+                self._by_item[item] = decisions[subject]
             else:
-                self._hold(label, f"What was {label} when it was overridden is gone or renumbered.")
+                label = decisions[subject].label
+                message = (
+                    f"What was {label} when it was overridden is gone. Clear it with `marks "
+                    "override`, and set it again if it has a new id."
+                )
+                self._holds.append(Hold(kind="override", item=label, message=message))
 
     def score(self, item: str, automatic: float | None) -> float | None:
         decision = self._by_item.get(item)

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from marginkit.assignment.manifest import Manifest, Question
 from marginkit.checking.results import Place
+from marginkit.gradebook.numbering import Numbering
 from marginkit.lms.roster import Listed
 from marginkit.lms.submission import Origin
 from marginkit.sheets.reading import Sheet
@@ -14,6 +15,7 @@ from marginkit.stamps import stamp_of_data
 
 # The subjects of decisions, beside those that `task_subject` and `question_subject` give.
 TOTAL, DUE, SUBMITTED, PERSON, ACCEPTED = "total", "due", "submitted", "person", "accepted"
+HEIRS = "heirs"  # the students to whom a dropped result's marks have passed
 
 
 class Stamps(BaseModel):
@@ -35,6 +37,8 @@ class Settings(BaseModel):
     accepted: dict[str, list[float]] = {}  # the answer key at the last grading
     fingerprint: str = ""  # of the last grading, with its libraries
     unfinished: bool = True
+    had_download: bool = True  # whether the last grading, finished or not, was given one
+    numbering: Numbering = Numbering()
     roster: Sheet | None = None
     system: str = ""
     notices: list[str] = []
@@ -149,6 +153,8 @@ class Decision(BaseModel):
     maximum: float | None = None
     prompt: str = ""  # of an overridden question
     usual_due: datetime | None = None  # the deadline that an extension replaced
+    members: list[str] = []  # who have had it, if it is for whoever shares the hand-in
+    group: str = ""  # theirs at the time, if they had one
 
 
 class CodeComment(BaseModel):
@@ -189,5 +195,6 @@ def task_subject(function: str) -> str:
     return f"task:{function}"
 
 
-def question_subject(id: str) -> str:
-    return f"question:{id}"
+def question_subject(id: str, prompt: str) -> str:
+    """The id alone could pass to another question."""
+    return f"question:{id}:{stamp_of_data(prompt)}"

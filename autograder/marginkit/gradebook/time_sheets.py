@@ -28,13 +28,17 @@ def read_times(staff: Staff, path: Path) -> list[Change]:
     columns = {subject: sheet.column(*titles) for subject, titles in TITLES.items()}
     if all(at is None for at in columns.values()):
         raise UserError(f"{path} needs a column called `submitted`, or one called `extension`.")
+    people = people_by_row(sheet)
+    given = [at for at in columns.values() if at is not None]
+    with_times = [p for n, p in people.items() if any(sheet.rows[n][at].strip("-") for at in given)]
+    staff.enter(person.id or person.name for person in with_times)
     matched = staff.grades.matches_on(Roster(sheet)).people
     students = {person.key: student for student, person in matched.items()}
 
     changes: list[Change] = []
     faults: list[str] = []
     seen: dict[tuple[str, str], tuple[int, datetime]] = {}
-    for number, person in people_by_row(sheet).items():
+    for number, person in people.items():
         for subject, at in columns.items():
             text = "" if at is None else sheet.rows[number][at].strip("-")
             if not text or len(faults) == MAX_FAULTS_SHOWN:

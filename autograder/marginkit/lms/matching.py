@@ -75,13 +75,13 @@ class Roster:
         for student, found in options.items():
             origin, names = origins[student], " or ".join(map(str, found[:5]))
             if group := self.group_named_by(origin):
-                reason = f"It is {group}'s work. Give this sheet to `grade` as --roster."
+                reason = f"It is {group}'s work. Grade the download with this sheet as --roster."
             elif not found:
                 reason = "Matches nobody on the roster."
             elif len(found) > 1:
                 reason = f"Could be {names} on the roster."
             elif claims[found[0].key] > 1:
-                reason = f"Another submission also matches {names}."
+                reason = f"Another submission also matches {names}. Use `marks match` or `drop`."
             else:
                 matches.people[student] = found[0]
                 continue
@@ -92,8 +92,8 @@ class Roster:
         for person in matches.missing:
             if person.group and title_key(person.group) in with_work:
                 matches.left_out[person] = (
-                    f"Group {person.group} was graded without this member. Give `grade` this sheet "
-                    "as --roster, with one submission for the group."
+                    f"Group {person.group} was graded without this member. Grade the download, "
+                    "with one submission for the group, and with this sheet as --roster."
                 )
         return matches
 

@@ -143,6 +143,7 @@ def _move_decisions(
         if label in (records.DUE, records.SUBMITTED):
             if student in students and not _resubmitted_since(book, student, label):
                 decision.digest = students[student].digest
+            decision.members = [student]
             if label == records.DUE and manifest.late:
                 decision.usual_due = manifest.late.due
         else:
@@ -150,8 +151,8 @@ def _move_decisions(
             if task := manifest.tasks.get(label):
                 subject, decision.maximum = records.task_subject(task.function), task.points
             elif question := manifest.questions.get(label):
-                subject, decision.maximum = records.question_subject(label), question.points
-                decision.prompt = question.prompt
+                subject = records.question_subject(label, question.prompt)
+                decision.maximum, decision.prompt = question.points, question.prompt
             elif label == records.TOTAL:
                 decision.maximum = manifest.max_score
         book.put_decision(student, subject, decision)
