@@ -55,6 +55,8 @@ def _changes(case: dict[str, Any]) -> Iterator[Change]:
     for role in ("Z", "X", "v"):
         if role in case and (role != "v" or "X" not in case):
             yield from (_keep_rows(role, keep) for keep in _subsets(len(case[role])))
+    if "X" in case and "w" in case:  # a sort may put equal values in another order among fewer rows
+        yield from (_keep_rows("X", keep[::-1]) for keep in _subsets(len(case["X"])))
     if "X" in case and not case.keys() & {"stump", "ensemble", "committee"}:
         yield from map(_keep_columns, _subsets(case["X"].shape[1]))
     yield _only("pairs", lambda pairs: pairs[1:])

@@ -22,9 +22,14 @@ def shrink(
     if simpler is None or failed.kind not in _QUICK_TO_REPEAT:
         return failed
     candidates = iter(simpler(failed.case))
-    deadline = time.perf_counter() + MAX_SECONDS
+
+    def cpu_seconds() -> float:
+        """Not wall time, so that a busy machine shows the same input."""
+        return time.thread_time() + submission.runner.seconds_spent
+
+    deadline = cpu_seconds() + MAX_SECONDS
     for _ in range(MAX_TRIES):
-        if (case := next(candidates, None)) is None or time.perf_counter() > deadline:
+        if (case := next(candidates, None)) is None or cpu_seconds() > deadline:
             break
         try:
             smaller = try_case(check, case, submission, reference)
