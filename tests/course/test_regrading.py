@@ -129,6 +129,7 @@ KEEPING = [
     "import numpy as np\ndef double(x): return np.random.random()",
     "import numpy as np\ndef double(x): return np.random.default_rng().random()",
     "from numpy import random as chance\ndef double(x): return chance.rand()",
+    "from numpy import *\ndef double(x): return random.rand()",
     "from numpy.random import rand\ndef double(x): return rand()",
     "import numpy as np\ndef double(x): np.seterr(all='raise')",
     "import warnings\ndef double(x): warnings.simplefilter('error')",
@@ -153,3 +154,16 @@ def test_the_shipped_solutions_keep_no_state():
     work = SubmissionFiles({name: code.encode() for name, code in SOLUTIONS.items()})
     program = read_program(work, open_assignment(ROOT))
     assert not may_keep_state(program, program.libraries)
+
+
+def test_every_shipped_task_has_a_digest_that_is_the_same_in_each_process():
+    script = (
+        "from marginkit.assignment.layout import open_assignment as course\n"
+        "from marginkit.checking import digests, suite\n"
+        "print(*digests.task_digests(suite.collect(course(), with_hidden=True)).values())"
+    )
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", script], cwd=ROOT).split() for _ in range(2)
+    )
+    assert first == second
+    assert len(set(first)) == 25

@@ -26,6 +26,7 @@ _UNTRACEABLE = {
     "globals", "eval", "exec", "__import__", "import_module", "modules", "__globals__",
     "_getframe", "currentframe", "__subclasses__", "__file__",
 }  # fmt: skip
+_PLAIN = {str, bytes, int, float, bool, tuple, list, dict, type(None)}
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
 
@@ -63,19 +64,12 @@ class _Digester(pickle.Pickler):
         return self._hash.hexdigest()[:16]
 
     def persistent_id(self, item: Any) -> object:
+        if type(item) in _PLAIN:
+            return None
         if type(item) in (set, frozenset):
             return [type(item).__name__, sorted(item, key=repr)]
-        if isinstance(item, CodeType):  # without its file and lines, which move with any edit
-            names = item.co_names, item.co_varnames, item.co_freevars, item.co_cellvars
-            counts = item.co_argcount, item.co_posonlyargcount, item.co_kwonlyargcount
-            return [
-                item.co_code,
-                item.co_exceptiontable,
-                item.co_consts,
-                item.co_flags,
-                names,
-                counts,
-            ]
+        if isinstance(item, CodeType):
+            return _code_digest(item)
         if isinstance(item, ModuleType) and not _is_own(item.__name__):
             return item.__name__
         if not _is_definition(item):
@@ -84,6 +78,15 @@ class _Digester(pickle.Pickler):
             self._numbers[id(item)] = len(self._met)
             self._met.append(item)
         return self._numbers[id(item)]
+
+
+@functools.cache
+def _code_digest(code: CodeType) -> str:
+    """Without its file and its lines, which move with any edit."""
+    names = code.co_names, code.co_varnames, code.co_freevars, code.co_cellvars
+    counts = code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount
+    steps = code.co_code, code.co_exceptiontable, code.co_consts, code.co_flags
+    return _Digester().digest([names, counts, steps])
 
 
 def _is_own(module: str) -> bool:

@@ -83,9 +83,11 @@ class Grader:
             return self._grade(read_program(work, self.assignment, ids, file), ids, Feedback.NONE)
 
         try:
-            program = read_program(work, self.assignment, tasks, prefer)
-            result = self._regrade(program, earlier, feedback) if earlier else None
-            result = result or self._grade(program, tasks, feedback)
+            if earlier and (regraded := self._regrade(work, earlier, feedback)):
+                program, result = regraded
+            else:
+                program = read_program(work, self.assignment, tasks, prefer)
+                result = self._grade(program, tasks, feedback)
             if self.mode is Mode.FULL:
                 add_doubts(result, program, grade_from)
                 result.doubts += self._other_libraries.doubts(result, program)
@@ -100,15 +102,17 @@ class Grader:
             return CodeResult(status="grader_error", message=traceback.format_exc())
 
     def _regrade(
-        self, program: Program, earlier: CodeResult, feedback: Feedback
-    ) -> CodeResult | None:
+        self, work: SubmissionFiles, earlier: CodeResult, feedback: Feedback
+    ) -> tuple[Program, CodeResult] | None:
         """None if every task must be run again."""
-        kept = self._reuse.kept(earlier, program) if self._reuse else {}
+        kept = self._reuse.kept(earlier) if self._reuse else {}
         if not kept or not earlier.basis:
             return None
+        due = [id for id in self.assignment.manifest.scored_tasks if id not in kept]
+        program = read_program(work, self.assignment, due)
         result = self._grade(program, None, feedback, kept, earlier.basis.seconds)
         result.notes = list(dict.fromkeys(earlier.notes + result.notes))
-        return result if result.basis else None
+        return (program, result) if result.basis else None
 
     def _grade(
         self,
@@ -156,5 +160,5 @@ class Grader:
             protections=session.protections,
             warnings=explainer.warnings,
             doubts=retries.doubts(),
-            basis=self._reuse.basis(spent) if self._reuse and is_plain else None,
+            basis=self._reuse.basis(program, spent) if self._reuse and is_plain else None,
         )

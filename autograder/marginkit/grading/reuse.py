@@ -22,14 +22,13 @@ SAFE_SHARE = 0.75 * TRIAL_SHARE
 class Reuse:
     def __init__(self, manifest: Manifest, suite: Suite, libraries: Collection[str]) -> None:
         """`libraries` are those that the solutions import."""
-        self._manifest, self._suite = manifest, suite
+        self._manifest = manifest
         self._libraries = {*libraries, *manifest.code.preload}
-        self._digests = task_digests(suite)
-        self._is_confirmed = False
+        self._digests = task_digests(suite)  # before any check has run, and filled its caches
 
-    def kept(self, earlier: CodeResult, program: Program) -> dict[str, TaskResult]:
+    def kept(self, earlier: CodeResult) -> dict[str, TaskResult]:
         """`earlier` is of the same files, and only the code of the checks has changed since."""
-        if not earlier.basis or may_keep_state(program, self._libraries):
+        if not earlier.basis:
             return {}
         before = earlier.basis.digests
         changed = {
@@ -44,13 +43,11 @@ class Reuse:
             and (_stands_alone(task) or changed.isdisjoint(self._manifest.helpers(task.id)))
         }
 
-    def basis(self, seconds: float) -> Basis | None:
+    def basis(self, program: Program, seconds: float) -> Basis | None:
         """For a result whose tasks took this long in all. None if it should not be reused."""
-        if not self._is_confirmed:  # checks that change as they run could pass things to others
-            self._is_confirmed = True
-            if task_digests(self._suite) != self._digests:
-                self._digests = {}
-        if not self._digests or seconds > SAFE_SHARE * self._manifest.limits.submission_seconds:
+        if seconds > SAFE_SHARE * self._manifest.limits.submission_seconds:
+            return None
+        if may_keep_state(program, self._libraries):
             return None
         return Basis(digests=self._digests, seconds=math.ceil(seconds))
 

@@ -14,7 +14,6 @@ _PLAIN_LIBRARIES = {
     "itertools", "math", "numpy", "operator", "statistics", "typing",
 }  # fmt: skip
 _PLAIN_DECORATORS = {"dataclass", "property", "staticmethod"}
-_PLAIN_RANDOM = {"Generator"}
 # Names by which code reaches files, a library's settings, or its own modules and functions.
 _REACHES_STATE = re.compile(
     r"open|exec|eval|globals|vars|delattr|save\w*|tofile|dump|memmap|seed|__(?!init__)\w+__"
@@ -28,6 +27,8 @@ _CONSTANT_PARTS = (
 
 def may_keep_state(program: Program, libraries: Collection[str]) -> bool:
     """`libraries` are further modules whose functions are known to keep none."""
+    if program.data_files:
+        return True
     for library in program.libraries:
         is_plain = library.partition(".")[0] in _PLAIN_LIBRARIES and "random" not in library
         if not is_plain and library not in libraries:
@@ -43,6 +44,8 @@ def may_keep_state(program: Program, libraries: Collection[str]) -> bool:
 def _holds_state(node: ast.stmt) -> bool:
     """Whether running this statement makes an object that could be changed later."""
     match node:
+        case ast.ImportFrom("numpy", [ast.alias("*")]):  # it brings `random` with it
+            return True
         case ast.Import() | ast.ImportFrom() | ast.Pass() | ast.Expr(ast.Constant()):
             return False
         case ast.Assign(value=value) | ast.AnnAssign(value=value):
@@ -67,24 +70,31 @@ def _is_constant(value: ast.expr | None) -> bool:
 
 
 def _changes_state(statement: ast.stmt) -> bool:
-    plain_uses = 0  # of `random`, which otherwise is a generator that all calls share
-    for node in ast.walk(statement):
+    nodes = list(ast.walk(statement))
+    attributes = [node for node in nodes if type(node) is ast.Attribute]
+    called = [node for node in nodes if type(node) is ast.Call]
+    names = {node.attr for node in attributes}
+    names |= {node.name for node in nodes if type(node) is ast.alias}
+    names |= {call.func.id for call in called if isinstance(call.func, ast.Name)}
+    if ast.Global in map(type, nodes) or any(map(_REACHES_STATE.fullmatch, names)):
+        return True
+    written = [node.value for node in attributes if not isinstance(node.ctx, ast.Load)]
+    if any(ast.unparse(owner) != "self" for owner in written):
+        return True
+    return "random" in names and _shares_randomness(nodes)
+
+
+def _shares_randomness(nodes: list[ast.AST]) -> bool:
+    """Whether `random` is ever named but for its type, a fixed seed, or a generator's method."""
+    uses = harmless = 0
+    for node in nodes:
         match node:
-            case ast.Global():
-                return True
-            case ast.Attribute(value=owner, ctx=ast.Store() | ast.Del()):
-                if not (isinstance(owner, ast.Name) and owner.id == "self"):
-                    return True
-            case ast.Attribute(ast.Attribute(attr="random"), attr) if attr in _PLAIN_RANDOM:
-                plain_uses += 1
+            case ast.Attribute(ast.Attribute(attr="random"), "Generator"):
+                harmless += 1
             case ast.Call(ast.Attribute(ast.Attribute(attr="random"), "default_rng"), [seed]):
-                plain_uses += isinstance(seed, ast.Constant) and seed.value is not None
-            case ast.Call(ast.Attribute(attr="random")):  # a generator's method
-                plain_uses += 1
-            case ast.Attribute(attr="random") | ast.Name("random") | ast.alias("random"):
-                plain_uses -= 1
-            case ast.Attribute(attr=name) | ast.alias(name) if _REACHES_STATE.fullmatch(name):
-                return True
-            case ast.Call(ast.Name(name)) if _REACHES_STATE.fullmatch(name):
-                return True
-    return plain_uses < 0
+                harmless += isinstance(seed, ast.Constant) and seed.value is not None
+            case ast.Call(ast.Attribute(attr="random")):
+                harmless += 1
+            case ast.Attribute(attr="random") | ast.alias("random"):
+                uses += 1
+    return uses > harmless
