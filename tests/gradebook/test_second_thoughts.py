@@ -275,3 +275,38 @@ def test_kept_files_do_not_stand_in_for_a_download_that_was_not_read(course, mon
         course.grade(status=1)
     assert "has not kept their files" in course.run("grade", "-o", "grades", status=1)
     assert "bo: grader error" in export(course, status=1)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("ada_1_50_a.py", "ada_1_60_a-1.py"),
+        ("HW_ada_attempt_2027-03-01-09-00-00_a.py", "HW_ada_attempt_2027-03-02-09-00-00_a.py"),
+        ("Ada_1_assignsubmission_file/a.py", "Ada_1_assignsubmission_file/a.py"),
+    ],
+)
+def test_an_old_download_does_not_undo_a_resubmission(course, first, second):
+    write_tree(course.folder, {f"old/{first}": code(10), f"new/{second}": code(20)})
+    for download in ("old", "new"):
+        assert "To settle" not in course.grade(path=download)
+    course.grade(path="old")
+    assert "Is this download an old one?" in export(course, status=1)
+    [student] = course.scores
+    course.marks("accept", student, *WHY)
+    export(course)
+
+
+def test_work_that_matches_no_row_of_the_worksheet_does_not_escape_the_late_rule(course):
+    course.add_late_rule()
+    sheet = "Identifier,Full name,Last modified (submission)\nParticipant 1,Bo,30 March 2027 9 PM\n"
+    write_tree(course.folder, {"r.csv": sheet})
+    course.grade({"Ada_1_assignsubmission_file/a.py": code(50)}, "--roster", "r.csv")
+    assert "No row of the worksheet has a time" in export(course, status=1)
+
+
+def test_a_maximum_that_cannot_be_read_is_not_ignored(course):
+    write_tree(
+        course.folder, {"r.csv": 'Identifier,Grade,Maximum Grade\nParticipant 1,,"1,000.00"'}
+    )
+    course.grade({"Ada_1_assignsubmission_file/a.py": code(50)}, "--roster", "r.csv")
+    assert "must be one number" in course.run("export", "grades", "--format", "moodle", status=1)

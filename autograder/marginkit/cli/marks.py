@@ -122,7 +122,8 @@ def read(folder: Path, assignment: Path | None, sheets: tuple[Path, ...], by: st
 def keep(question: str, new_id: str | None, **about: Any) -> None:
     """Let a question's marks stand after an edit to it, such as a reworded rubric item.
 
-    Each keeps its ticks and its adjustment. A new item counts as not earned.
+    Each keeps its ticks and its adjustment. A new item counts as not earned. After a
+    renumbering, it also says that students' headings have the new id.
 
     \b
     Example:

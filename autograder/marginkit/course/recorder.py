@@ -16,6 +16,7 @@ from marginkit.gradebook.changes import differences, log_moves
 from marginkit.gradebook.grades import Grades
 from marginkit.gradebook.marks import asked_now
 from marginkit.gradebook.records import TOTAL, Change, StudentRecord
+from marginkit.gradebook.rollbacks import replaced_files
 from marginkit.gradebook.store.tables import Gradebook
 from marginkit.intake.archives import gather
 from marginkit.intake.files import SubmissionFiles
@@ -175,6 +176,8 @@ class Recorder:
         # Unlike the digest, this covers the names, which decide which file is graded.
         files = [stamps_of_files(work.files), work.digest, work.notes, work.unreadable]
         record.digest = work.digest
+        if old:
+            record.replaced = replaced_files(old, record)
         record.code_key = stamp_of_data([self._fingerprint, self._unconfined, files])
         record.shared_key = stamp_of_data([self._shared_fingerprint, self._unconfined, files])
         record.answers_key = stamp_of_data([record.shared_key, self._reading_key])

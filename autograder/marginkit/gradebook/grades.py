@@ -8,6 +8,7 @@ from functools import cached_property
 from marginkit.checking import scoring
 from marginkit.checking.results import CodeResult, TaskResult
 from marginkit.errors import UserError
+from marginkit.gradebook import rollbacks
 from marginkit.gradebook.grade import Grade, Hold, QuestionResult, subtotals
 from marginkit.gradebook.hand_ins import HandIn
 from marginkit.gradebook.marks import History, Questions
@@ -81,8 +82,8 @@ class Grades:
         record, rule = self.records[student], self.manifest.late
         if rule is None or not record.has_submission:
             return None
-        person = self.matches.people.get(student)
-        return HandIn(rule, record, decisions, roster_has_times=bool(person and person.listed))
+        has_times = bool(self.roster and self.roster.has_times)
+        return HandIn(rule, record, decisions, has_times)
 
     def of(self, student: str) -> Grade:
         record, decisions = self.records[student], self.book.decisions(student)
@@ -126,6 +127,9 @@ class Grades:
             if not accepted or accepted.digest != record.digest:
                 remedy = "Override what is wrong, then use `marks accept`."
                 holds += [Hold(kind="doubt", message=f"{d} {remedy}") for d in code.doubts]
+                if rollbacks.is_rolled_back(record):
+                    remedy = "Grade a fresh one, or let these stand with `marks accept`."
+                    holds.append(Hold(kind="doubt", message=f"{rollbacks.DOUBT} {remedy}"))
         if origin.is_test_student:
             grade.warnings, grade.pending, holds = [], [], []
         grade.holds, grade.unsettled = holds, [hold.message for hold in holds]

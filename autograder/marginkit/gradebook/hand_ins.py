@@ -80,7 +80,7 @@ class HandIn:
         if record.origin.marked_late or listed.is_late:
             return "Marked late, but without a time. Use `marks submitted` or `marks extend`."
         if self._roster_has_times:
-            return f"The worksheet has no time for these files. {GIVE_WORKSHEET}"
+            return f"No row of the worksheet has a time for these files. {GIVE_WORKSHEET}"
         return None
 
     def conflict_with(self, sheet: Listed) -> str | None:

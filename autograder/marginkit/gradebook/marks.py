@@ -147,7 +147,7 @@ class Questions:
         score = score_of(entry.mark, self.by_stamp[entry.basis.asked].question)
         source = entry.source
         place = f"{Path(source.path).parent.name}/{source.place}" if source.path else source.place
-        return f"{source.who} gave {points(score)} in {place or 'an earlier sheet'}"
+        return f"{source.who} gave {points(score)} in {place or 'a sheet that was read before the upgrade'}"
 
 
 def is_about(basis: MarkBasis, answer: QuestionResult) -> bool:

@@ -84,6 +84,7 @@ class StudentRecord(BaseModel):
     code_key: str = ""  # equal only where running the code again would give the same result
     answers_key: str = ""  # likewise for reading the answers
     listed: ListedHandIn | None = None
+    replaced: dict[str, float] = {}  # how recent each of their other hand-ins was, by digest
     maybe_renamed_to: str = ""  # a new student whose files were this absent one's
 
 

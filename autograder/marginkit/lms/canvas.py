@@ -14,8 +14,8 @@ from marginkit.lms.listing import Item
 from marginkit.lms.parts import Found, NamedItems, Part, by_student, submission_of
 from marginkit.lms.roster import is_points_row, people_by_row
 from marginkit.lms.submission import Origin, slug
-from marginkit.lms.uploads import Upload, filled, scaled
-from marginkit.sheets.reading import Sheet, read_number, title_key
+from marginkit.lms.uploads import Upload, filled, read_maximum, scaled
+from marginkit.sheets.reading import Sheet, title_key
 from marginkit.sheets.writing import upload_bytes
 from marginkit.wording import points, some
 
@@ -67,7 +67,7 @@ def fill_sheet(
 ) -> Upload:
     at = _column(sheet, column, manifest.title)
     possible = next((row[at] for row in sheet.rows.values() if is_points_row(row)), "")
-    scores, remarks = scaled(scores, read_number(possible), manifest)
+    scores, remarks = scaled(scores, read_maximum(sheet, [possible]), manifest)
     # In some languages Canvas writes, and expects, semicolons and decimal commas.
     separator = ";" if sheet.separator == ";" else ","
     mark = "," if "," in possible else "."

@@ -23,6 +23,7 @@ class Roster:
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet, self.people = sheet, people_on(sheet)
+        self.has_times = any(person.listed for person in self.people)
         self._index: dict[tuple[str, str], list[Person]] = defaultdict(list)
         for person in self.people:
             keys = {*person.ids, *(("any", value) for _, value in person.ids)}
@@ -77,7 +78,7 @@ class Roster:
             if group := self.group_named_by(origin):
                 reason = f"It is {group}'s work. Grade the download with this sheet as --roster."
             elif not found:
-                reason = "Matches nobody on the roster."
+                reason = "Matches nobody on the roster. Correct the roster, or use `marks match`."
             elif len(found) > 1:
                 reason = f"Could be {names} on the roster."
             elif claims[found[0].key] > 1:

@@ -8,8 +8,8 @@ from marginkit.lms.listing import Item
 from marginkit.lms.parts import Found, by_student, submission_of
 from marginkit.lms.roster import ID_COLUMNS, NAME_COLUMNS, people_by_row
 from marginkit.lms.submission import Origin, slug
-from marginkit.lms.uploads import Upload, filled, scaled
-from marginkit.sheets.reading import Sheet, read_number, title_key
+from marginkit.lms.uploads import Upload, filled, read_maximum, scaled
+from marginkit.sheets.reading import Sheet, title_key
 from marginkit.sheets.writing import upload_bytes
 from marginkit.wording import points
 
@@ -57,7 +57,8 @@ def fill_sheet(
             f"it needs Identifier and {column or 'Grade'} columns."
         )
     limit = sheet.column("Maximum Grade")
-    most = None if limit is None else read_number(sheet.rows[min(people_by_row(sheet))][limit])
+    limits = [] if limit is None else [sheet.rows[row][limit] for row in people_by_row(sheet)]
+    most = read_maximum(sheet, limits)
     scores, remarks = scaled(scores, most, manifest)
     capped = {row: min(score, most or score) for row, score in scores.items()}
     cells = {row: points(score) for row, score in capped.items()}

@@ -1,10 +1,12 @@
 """A course system's own grade sheet, with one column filled in. Scores come by row number."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from marginkit.assignment.manifest import Manifest
-from marginkit.sheets.reading import Sheet
-from marginkit.wording import points
+from marginkit.errors import UserError
+from marginkit.sheets.reading import Sheet, read_number
+from marginkit.wording import points, some
 
 
 @dataclass
@@ -17,6 +19,18 @@ class Upload:
 def marks_with_bonus(manifest: Manifest) -> float:
     tasks, questions = manifest.scored_tasks.values(), manifest.scored_questions.values()
     return sum(task.points for task in tasks) + sum(question.points for question in questions)
+
+
+def read_maximum(sheet: Sheet, cells: Iterable[str]) -> float | None:
+    """What the sheet says that the column is out of. None if it does not say."""
+    texts = sorted(set(filter(None, cells)))
+    numbers = set(map(read_number, texts))
+    if None in numbers or len(numbers) > 1:
+        raise UserError(
+            f"{sheet.name} gives the maximum grade as {some(texts)}. It must be one number, so "
+            "that the scores can be scaled to it."
+        )
+    return numbers.pop() if numbers else None
 
 
 def scaled(
