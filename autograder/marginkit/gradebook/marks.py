@@ -147,7 +147,8 @@ class Questions:
         score = score_of(entry.mark, self.by_stamp[entry.basis.asked].question)
         source = entry.source
         place = f"{Path(source.path).parent.name}/{source.place}" if source.path else source.place
-        return f"{source.who} gave {points(score)} in {place or 'a sheet that was read before the upgrade'}"
+        where = f"in {place}" if place else "before the upgrade"  # format 1 recorded no place
+        return f"{source.who} gave {points(score)} {where}"
 
 
 def is_about(basis: MarkBasis, answer: QuestionResult) -> bool:
