@@ -6,6 +6,7 @@ import pytest
 
 from copying import ROOT, SEPARATE, in_a_notebook, renamed, reordered
 from marginkit.assignment.layout import open_assignment
+from marginkit.similarity import summaries
 from marginkit.similarity.handout import read_handout
 from marginkit.similarity.works import Contents, parts_of
 
@@ -77,3 +78,18 @@ def test_a_helper_is_followed_into_another_file(traits, call):
 def test_a_line_of_the_pseudocode_has_no_traits_under_any_names(traits):
     line = "def best_stump_fast(X, labels, weights):\n    total {}= weights[row] * labels[row]\n"
     assert traits(line.format("+")) == {"3.3": set()} != traits(line.format("-"))
+
+
+def test_several_processes_read_as_one_does(monkeypatch):
+    assignment = open_assignment(ROOT)
+    handout = read_handout(assignment)
+    works = [Contents({"work.py": code.encode()}) for code in SEPARATE.values()]
+
+    def read():
+        found = summaries.summarise(works, len(works), assignment.manifest, handout)
+        return [[part.traits.tolist() for part in work] for work in found]
+
+    alone = read()
+    for name, value in {"WORKS_FOR_A_PROCESS": 1, "BATCH": 1, "cores": lambda: 2}.items():
+        monkeypatch.setattr(summaries, name, value)
+    assert len(alone) == len(works) and read() == alone

@@ -1,15 +1,13 @@
 """Grading many submissions: in this process, in a pool of processes, or on a cluster."""
 
 import itertools
-import os
-import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from pathlib import Path
 
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.results import CodeResult
-from marginkit.course.pool import Job, Submit, open_pool
+from marginkit.course.pool import Job, Submit, cores, open_pool
 from marginkit.errors import UserError
 from marginkit.grading.mode import Feedback
 from marginkit.grading.start import open_grader
@@ -37,7 +35,7 @@ def grade_all(
     """
     tasks = tasks or {}
     queue = ((name, Job(work, tasks.get(name), feedback, earlier(name))) for name, work in works)
-    first = list(itertools.islice(queue, jobs or _cores()))
+    first = list(itertools.islice(queue, jobs or cores()))
     if not first:
         return
     named = itertools.chain(first, queue)
@@ -80,7 +78,3 @@ def _run(
             except Exception as error:
                 result = CodeResult(status="grader_error", message=repr(error))
             yield running.pop(future), result
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -4,6 +4,7 @@ import atexit
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -38,13 +39,20 @@ _grader: "Grader | None" = None  # in a process of the pool
 
 @contextmanager
 def open_pool(assignment: Assignment, policy: Policy, jobs: int) -> Iterator[Submit]:
+    with open_processes(jobs) as pool:
+        yield lambda job: pool.submit(_grade, assignment, policy, job)
+
+
+@contextmanager
+def open_processes(jobs: int) -> Iterator[ProcessPoolExecutor]:
+    """They start when they are first needed, and end with this one."""
     # Or each process would start with the working folder, which may be a student's, on its path.
     os.environ["PYTHONSAFEPATH"] = "1"
     others = set(multiprocessing.active_children())
     # Spawned, since forking a process that has threads, as a progress bar does, can deadlock.
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _end_with_parent)
     try:
-        yield lambda job: pool.submit(_grade, assignment, policy, job)
+        yield pool
     except BaseException:
         for child in set(multiprocessing.active_children()) - others:
             child.terminate()
@@ -52,6 +60,10 @@ def open_pool(assignment: Assignment, policy: Policy, jobs: int) -> Iterator[Sub
     finally:
         pool.shutdown(cancel_futures=True)
         del os.environ["PYTHONSAFEPATH"]
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _end_with_parent() -> None:

@@ -46,16 +46,15 @@ def rank_pairs(weights: Weights, groups: Sequence[str]) -> Ranking:
     for group_members in members.values():
         in_class[np.ix_(group_members, group_members)] = 0
 
-    best = [np.argsort(-row, kind="stable")[:CANDIDATES].copy() for row in strengths]
     usual = np.median([_nth_best(row, USUAL_RANK) for row in in_class])
     threshold = float(np.clip(TIMES_USUAL * usual, MIN_STRENGTH, ALWAYS_ENOUGH))
     pairs = set()
-    for student, matches in enumerate(best):
+    for student, row in enumerate(strengths):
+        enough = np.flatnonzero(row >= threshold)
+        matches = enough[np.argsort(-row[enough], kind="stable")]
         # The best source too, which a large cluster would otherwise crowd out.
-        source = students + strengths[student, students:].argmax()
-        for other in map(int, (*matches, source)):
-            if (strength := float(strengths[student, other])) >= threshold:
-                pairs.add(Pair(min(student, other), max(student, other), strength))
+        for other in map(int, (*matches[:CANDIDATES], *matches[matches >= students][:1])):
+            pairs.add(Pair(min(student, other), max(student, other), float(row[other])))
     return Ranking(sorted(pairs, key=lambda pair: (-pair.strength, pair)), threshold)
 
 

@@ -27,9 +27,11 @@ from marginkit.similarity.handout import read_handout
 from marginkit.similarity.pairs import Pair, clusters_of, rank_pairs, worth_showing
 from marginkit.similarity.parts import Part, Summary
 from marginkit.similarity.right_numbers import tasks_behind_numbers, unearned_numbers
+from marginkit.similarity.summaries import summarise
 from marginkit.similarity.weighing import Weights
 from marginkit.similarity.works import (
     NOT_KEPT,
+    Contents,
     Work,
     class_works,
     parts_of,
@@ -92,12 +94,17 @@ class _Search:
         if len(self._works) > MAX_WORKS:
             raise UserError(f"At most {MAX_WORKS:,} pieces of work can be compared at once.")
         self._numbers: list[UnearnedNumber] = []
-        self._summaries = list(self._read_all(tasks_behind_numbers(assignment), progress))
+        self._summaries: list[list[Summary]] = []
+        contents = self._load_all(tasks_behind_numbers(assignment))
+        for summaries in summarise(contents, len(self._works), self._manifest, self._handout):
+            self._summaries.append(summaries)
+            progress(len(self._summaries), len(self._works))
         self._weights = Weights(self._summaries, self._students)
         self._matches: dict[Pair, Match] = {}
         self._shared: dict[Pair, dict[int, float]] = {}  # the strength of each part, by its index
 
-    def _read_all(self, behind: dict[str, set[str]], progress: Progress) -> Iterator[list[Summary]]:
+    def _load_all(self, behind: dict[str, set[str]]) -> Iterator[Contents]:
+        """Notes the unearned numbers on the way, so that results are loaded once."""
         for index, work in enumerate(self._works):
             contents = work.load()
             if not work.is_source:
@@ -106,8 +113,9 @@ class _Search:
                     UnearnedNumber(student=self._party(index), question=id, evidence=reason)
                     for id, reason in found
                 ]
-            yield [part.summary() for part in parts_of(contents, self._manifest, self._handout)]
-            progress(index + 1, len(self._works))
+            # The other results have no traits, and are slow to send to another process.
+            contents.tasks = [task for task in contents.tasks if task.signature]
+            yield contents
 
     def findings(self) -> Findings:
         groups = [work.group for work in self._works[: self._students]]

@@ -5,16 +5,17 @@ method in words.
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from marginkit.assignment.manifest import part_of
 from marginkit.similarity.parts import Hashes, Kind, Summary
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 
 
 class Scale(NamedTuple):
@@ -24,7 +25,7 @@ class Scale(NamedTuple):
 
 
 SCALES: dict[Kind, Scale] = {
-    "code": Scale(worth=0.4, against=0.5, chance=0.6),
+    "code": Scale(worth=0.4, against=0.5, chance=2.0),
     "text": Scale(worth=0.2, against=0.1, chance=2.5),
     "mistake": Scale(worth=3.0, against=0, chance=0),
     "usual mistake": Scale(worth=1.0, against=0, chance=0),
@@ -95,7 +96,8 @@ class Weights:
         work = self._works[student]
         if not work:
             return np.zeros((0, len(self._works)))
-        worth, against, chance = np.array([SCALES[part.kind] for part in work]).T[:, :, None]
+        scales = np.array([SCALES[part.kind] for part in work], dtype=np.float32)
+        worth, against, chance = scales.T[:, :, None]
         rows = np.repeat(np.arange(len(work)), [len(part.traits) for part in work])
         rarities = np.concatenate([self.rarity(part) for part in work])
         # A habit, such as checking every argument in one way, counts once.
@@ -107,7 +109,29 @@ class Weights:
         own.eliminate_zeros()
         shared = (own @ self._holders).toarray()
         unshared = own.sum(axis=1)[:, None] - shared
-        return np.asarray(np.maximum(worth * (shared - against * unshared) - chance, 0))
+        gains = worth * (shared - against * unshared)
+        strengths: Floats = np.maximum(gains - chance, 0)
+        for tasks in _sections(work):
+            strengths[tasks] = _alone_or_together(strengths[tasks], gains[tasks])
+        return strengths
+
+
+def _sections(work: list[Summary]) -> list[list[int]]:
+    """The indices of the tasks in each part of the assignment, such as 3.1 to 3.3."""
+    sections = defaultdict(list)
+    for index, part in enumerate(work):
+        if part.kind == "code":
+            sections[part_of(part.item)].append(index)
+    return list(sections.values())
+
+
+def _alone_or_together(alone: Floats, gains: Floats) -> Floats:
+    """Chance matches are scattered. Where a whole section agrees, chance is taken off only once."""
+    together = gains.sum(axis=0) - SCALES["code"].chance
+    is_better = together > alone.sum(axis=0)
+    shares = np.maximum(gains[:, is_better], 0)
+    alone[:, is_better] = shares / shares.sum(axis=0) * together[is_better]
+    return alone
 
 
 def _all_traits(parts: list[Summary]) -> Hashes:
