@@ -27,7 +27,7 @@ def extra_fold(n: int, k: int, rng: Generator) -> Folds:
 
 @mistake("2.1")
 def remainder_in_one_fold(n: int, k: int, rng: Generator) -> Folds:
-    """The folds' sizes differ by more than 1: the rows left over are not spread over the folds."""
+    """The folds' sizes differ by more than 1, as when one fold takes all the rows left over."""
     return np.split(rng.permutation(n), np.arange(1, k) * (n // k))
 
 

@@ -176,6 +176,11 @@ def test_a_crash_has_a_place(grade):
     assert task.failure.place.line == 7
 
 
+def test_a_crash_within_another_task_is_marked_at_the_call(grade):
+    files = {"numbers_task.py": RIGHT.replace("double(double(x))", "double(None)")}
+    assert grade(files, tasks=["1.2"]).failure.place.text == "    return double(None)"
+
+
 def test_a_hang_is_marked_at_its_loop(grade):
     task = grade(slip("    whole =", "    while floor:\n        X = X + 0\n    whole ="))
     assert (task.status, task.failure.place.line) == ("timeout", 9)

@@ -87,25 +87,25 @@ SPECIAL_VOTES: Families = {
 
 
 @task("6.1", weight=HIDDEN / 3)
-@cases({"D1, on other rows": SUBSETS}, simpler("X y"))
+@cases({"D1, on other rows": SUBSETS}, simpler("X y script"))
 def test_first_subset(submission: Functions, reference: Functions, case: Case) -> None:
     part6.test_first_subset(submission, reference, case)
 
 
 @task("6.1", weight=HIDDEN / 3)
-@cases({"D2, on other rows": SUBSETS}, simpler("X y"))
+@cases({"D2, on other rows": SUBSETS}, simpler("X y script"))
 def test_second_subset(submission: Functions, reference: Functions, case: Case) -> None:
     part6.test_second_subset(submission, reference, case)
 
 
 @task("6.1", weight=HIDDEN / 3)
-@cases({"D3 and the members, on other rows": SUBSETS}, simpler("X y"))
+@cases({"D3 and the members, on other rows": SUBSETS}, simpler("X y script"))
 def test_third_subset(submission: Functions, reference: Functions, case: Case) -> None:
     part6.test_third_subset(submission, reference, case)
 
 
 @task("6.1")
-@cases({}, simpler("X y"), special=SPECIAL_SUBSETS)
+@cases({}, simpler("X y script"), special=SPECIAL_SUBSETS)
 def test_every_rule(submission: Functions, reference: Functions, case: Case) -> None:
     part6.test_every_rule(submission, reference, case)
 

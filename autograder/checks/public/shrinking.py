@@ -20,7 +20,7 @@ def simpler(roles: str) -> Callable[[Case], Iterator[Case]]:
     X rows, and what goes with them: y labels of both classes, w weights, v any other vector,
     folds, pairs, and S, whose columns do. Z other rows, with their labels u. P rows that must
     stay. grid, a list to shorten. count, an integer to lower. A record: stump, svm, ensemble,
-    committee.
+    committee. script, the prototypes that `fit` will return.
     """
     names = roles.split()
     for name in names:
@@ -57,7 +57,7 @@ def _changes(case: dict[str, Any]) -> Iterator[Change]:
             yield from (_keep_rows(role, keep) for keep in _subsets(len(case[role])))
     if "X" in case and "w" in case:  # a sort may put equal values in another order among fewer rows
         yield from (_keep_rows("X", keep[::-1]) for keep in _subsets(len(case["X"])))
-    if "X" in case and not case.keys() & {"stump", "ensemble", "committee"}:
+    if "X" in case and not case.keys() & {"stump", "ensemble", "committee", "script"}:
         yield from map(_keep_columns, _subsets(case["X"].shape[1]))
     yield _only("pairs", lambda pairs: pairs[1:])
     yield _only("pairs", lambda pairs: pairs[:-1])

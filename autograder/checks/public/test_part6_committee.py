@@ -42,19 +42,19 @@ def test_subsets_by_hand(submission: Functions, reference: Functions, case: Case
 
 
 @task("6.1", weight=2)
-@cases({"D1 is a quarter of each class": SUBSETS}, simpler("X y"))
+@cases({"D1 is a quarter of each class": SUBSETS}, simpler("X y script"))
 def test_first_subset(submission: Functions, reference: Functions, case: Case) -> None:
     judge_committee.first_subset(judge_committee.run(submission, reference, *case))
 
 
 @task("6.1", weight=3)
-@cases({"D2 is half of h1's errors, and as many right rows": SUBSETS}, simpler("X y"))
+@cases({"D2 is half of h1's errors, and as many right rows": SUBSETS}, simpler("X y script"))
 def test_second_subset(submission: Functions, reference: Functions, case: Case) -> None:
     judge_committee.second_subset(judge_committee.run(submission, reference, *case))
 
 
 @task("6.1", weight=2)
-@cases({"D3 is the disputed rows, and each member fits its subset": SUBSETS}, simpler("X y"))
+@cases({"D3 is the disputed rows, and each member fits its subset": SUBSETS}, simpler("X y script"))
 def test_third_subset(submission: Functions, reference: Functions, case: Case) -> None:
     run = judge_committee.run(submission, reference, *case)
     judge_committee.third_subset(run)
@@ -69,7 +69,7 @@ def test_randomness(submission: Functions, reference: Functions, case: Case) -> 
 
 
 @task("6.1")
-@cases({}, simpler("X y"), special=SPECIAL_SUBSETS)
+@cases({}, simpler("X y script"), special=SPECIAL_SUBSETS)
 def test_every_rule(submission: Functions, reference: Functions, case: Case) -> None:
     judge_committee.every_rule(judge_committee.run(submission, reference, *case))
 

@@ -7,6 +7,8 @@ from records import Errors
 
 # Every ensemble that 4.3 allows makes the same errors on these.
 SPLITS = [(*split(24, 17, 13, 2, plus=10), 8.0, 0.25, 3)]
+# So few rows give few rates, and a wrong one would match a known mistake's by chance.
+MORE_SPLITS = [(*split(seed, 31, 23, 2, plus=17), 2.0, 1.0, 7) for seed in (1, 2)]
 
 
 def expect_rates(result: object, low: Case, high: Case, classifier: str = "") -> None:
@@ -24,7 +26,7 @@ def test_rates_by_hand(submission: Functions, case: Case) -> None:
 
 
 @task("7.1", weight=PUBLIC)
-@cases({"four rates on one split": SPLITS})
+@cases({"four rates on one split": SPLITS}, probes=MORE_SPLITS)
 def test_rates(submission: Functions, reference: Functions, case: Case) -> None:
     right = reference.compare(*case)
     expect_rates(submission.compare(*case), right, right)

@@ -46,17 +46,32 @@ def syntax_error(failed: FailedCase, program: Program) -> tuple[str, Source, Bro
 
 def where_it_stopped(failed: FailedCase, program: Program) -> Clue | None:
     """The innermost of the student's own lines. For a hang, the loop that it was in."""
-    for source, line in _own_frames(failed, program):
+    frames = list(_own_frames(failed, program))
+    # Another task's function answers to its own checks, so the call to it is the place.
+    others = program.functions.keys() - {failed.call[0] if failed.call else ""}
+    for index, (source, line) in reversed(list(enumerate(frames[:-1]))):
+        if any(_holds(node, line) and node.name in others for node in _functions(source)):
+            del frames[: index + 1]
+            break
+    for source, line in frames:
         if failed.kind is not FaultKind.TIMEOUT:
             return Clue(place_in(source, line), "It stopped at {}.")
         loops = [
             node.lineno
             for node in ast.walk(source.tree)
-            if isinstance(node, ast.While) and node.lineno <= line <= (node.end_lineno or 0)
+            if isinstance(node, ast.While) and _holds(node, line)
         ]
         if loops:
             return Clue(place_in(source, min(loops)), "It was still in the loop at {}.")
     return None
+
+
+def _functions(source: Source) -> list[ast.FunctionDef]:
+    return [node for node in source.tree.body if isinstance(node, ast.FunctionDef)]
+
+
+def _holds(node: ast.stmt, line: int) -> bool:
+    return node.lineno <= line <= (node.end_lineno or 0)
 
 
 def in_trace(pieces: list[Piece], failed: FailedCase, traced: Trace) -> Clue | None:

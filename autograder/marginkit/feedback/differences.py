@@ -74,7 +74,7 @@ def _sentences(pairs: list[Pair]) -> Iterator[str]:
         yield "Yours is the right result divided by a length, as a rate or a mean is."
     if all(any(_is_close(p.right * n, p.yours) for n in p.sizes) for p in pairs):
         yield "Yours is the right result times a length, as a count or a sum is."
-    if is_varied and all(p.right.ndim and len(p.right) > 1 for p in pairs):
+    if is_varied and all(p.right.ndim and len(p.right) > 2 for p in pairs):
         if all(_is_close(p.right[:-1], p.yours[1:]) for p in pairs):
             yield "Yours is the right result shifted by one place: each entry comes one too late."
         if all(_is_close(p.right[1:], p.yours[:-1]) for p in pairs):

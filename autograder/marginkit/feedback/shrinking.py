@@ -2,7 +2,7 @@
 
 import time
 
-from marginkit.checking.api import Functions, OutOfContract
+from marginkit.checking.api import Functions, OutOfContract, Wrong
 from marginkit.checking.callers import Caller
 from marginkit.checking.cases import FailedCase, try_case
 from marginkit.checking.reference import ReferenceFailed
@@ -35,6 +35,12 @@ def shrink(
             smaller = try_case(check, case, submission, reference)
         except (OutOfContract, ReferenceFailed):
             continue
-        if smaller and smaller.kind is failed.kind and smaller.slip == failed.slip:
+        if smaller and _way(smaller) == _way(failed):
             failed, candidates = smaller, iter(simpler(case))
     return failed
+
+
+def _way(failed: FailedCase) -> tuple[object, ...]:
+    """A finding must stay the same, or the input would no longer show what the hint says."""
+    symptom = failed.error.symptom if isinstance(failed.error, Wrong) else None
+    return failed.kind, failed.slip, symptom if isinstance(symptom, str) else None

@@ -8,6 +8,7 @@ from marginkit.feedback.edits.names import can_index
 from marginkit.feedback.edits.scope import Scope, called_name, is_a, is_numeric
 
 _REDUCTIONS = ("sum", "mean", "min", "max", "argmin", "argmax", "cumsum", "norm", "any", "all")
+_CONVERSIONS = ("array", "asarray", "astype", "copy", "float")
 _KEYWORDS = {
     **dict.fromkeys((*_REDUCTIONS, "count_nonzero", "delete", "concatenate", "stack", "append"),
                     ("axis=0", "axis=1")),
@@ -24,6 +25,8 @@ def factors(node: ast.expr, scope: Scope) -> Options:
         return
     # The same change can be made to a value wherever it is passed on. Its source is the place.
     extra = 0.2 if isinstance(node, ast.Name) else 0.0
+    if called_name(node) in _CONVERSIONS:
+        extra = 0.3
     if is_a(note, "number", "iu"):
         yield from ((1.9 + extra, f"{text} {step}") for step in ("+ 1", "- 1"))
         cost = 2.0 if called_name(node) == "len" else 2.4 + extra
@@ -32,7 +35,8 @@ def factors(node: ast.expr, scope: Scope) -> Options:
         yield 2.0 + extra, f"np.logical_not({text})"
         yield 2.0 + extra, f"np.where({text}, 1, -1)"
     elif is_numeric(note) and not _is_index(node, scope):
-        yield 1.9 + extra, f"-{text}"
+        is_exponent = called_name(scope.parent[node]) in ("exp", "expit")
+        yield 0.9 if is_exponent else 1.9 + extra, f"-{text}"
         if note.dtype == "f":
             for template in ("2 * {}", "{} / 2", "{} ** 2", "1 - {}"):
                 yield 2.1 + extra, template.format(text)
@@ -128,6 +132,8 @@ def keywords(node: ast.expr, scope: Scope) -> Options:
         return
     name, given = called_name(node), {keyword.arg for keyword in node.keywords}
     options = [(1.5, option) for option in _KEYWORDS.get(name, ())]
+    if isinstance(node.func, ast.Name) and name in ("min", "max", "sorted"):
+        options += [(1.6, f"key=lambda item: item[{index}]") for index in (0, -1)]
     if name in _REDUCTIONS and "axis" in given:
         options.append((1.8, "keepdims=True"))
     if name[:1].isupper() and not node.args:  # a setting that is never passed on

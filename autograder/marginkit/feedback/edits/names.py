@@ -56,6 +56,19 @@ def plain_values(node: ast.expr, scope: Scope) -> Options:
                 yield 1.8 if is_length else 2.6, f"len({other})"
 
 
+def other_expressions(node: ast.expr, scope: Scope) -> Options:
+    """In a name's place, a short expression that the function already has."""
+    note, names = scope.note(node), scope.names_at(node)
+    if not isinstance(node, ast.Name) or not is_numeric(note) or not scope.is_local(node.id):
+        return
+    for text, other in scope.short_expressions.items():
+        read = [part.id for part in ast.walk(other) if isinstance(part, ast.Name)]
+        is_known = all(name in names or not scope.is_local(name) for name in read)
+        gap = _difference(note, scope.note(other))
+        if is_known and node.id not in read and gap is not None and gap < 0.5:
+            yield 2.3 + gap, text
+
+
 def _looks_like(name: str, other: str) -> bool:
     """As h1 and h2 do, or X and X_test, or err and best_err."""
     is_numbered_alike = re.sub(r"\d", "", name) == re.sub(r"\d", "", other)

@@ -22,7 +22,7 @@ FOR_ANOTHER_LINE = 0.25
 _EXPRESSION_RULES = (
     tokens.operators, tokens.constants, tokens.functions, names.other_names, names.plain_values,
     removals.parts, removals.brackets, removals.into_a_call, removals.out_of_a_call,
-    idioms.labels, idioms.collections, idioms.weighted,
+    names.other_expressions, idioms.labels, idioms.collections, idioms.weighted,
     additions.factors, additions.terms, additions.shapes, additions.lookups, additions.keywords,
     additions.guards,
 )  # fmt: skip
@@ -68,7 +68,8 @@ def _edits_in(scope: Scope) -> Iterator[SmallEdit]:
             for cost, text in (o for rule_ in _EXPRESSION_RULES for o in rule_(node, scope)):
                 if text != old:
                     edit = SmallEdit(piece, node.lineno, cost, (replacing(piece, node, text),))
-                    alike[_gist(old, text)].append(edit)
+                    for key in dict.fromkeys([(old, text), _gist(old, text)]):
+                        alike[key].append(edit)
                     yield _weighed(edit, scope)
     # The same slip is often made twice, on one line or throughout the function.
     for edits in alike.values():

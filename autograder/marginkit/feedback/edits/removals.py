@@ -53,7 +53,7 @@ def _parts_of_call(node: ast.Call, scope: Scope) -> Options:
     arguments = [part for part in node.args if not isinstance(part, ast.Starred)]
     is_one_of_them = called_name(node) in ("min", "max", "minimum", "maximum")
     for argument in arguments[: 2 if is_one_of_them else 1]:
-        yield 1.5, scope.text(argument)
+        yield 1.1 if called_name(node) in ("sorted", "sort") else 1.5, scope.text(argument)
         if isinstance(argument, ast.List | ast.Tuple) and len(argument.elts) == 2:
             yield from ((1.8, scope.text(part)) for part in argument.elts)
     if isinstance(node.func, ast.Attribute) and scope.note(node.func.value):

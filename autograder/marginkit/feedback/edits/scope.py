@@ -9,6 +9,7 @@ from marginkit.feedback.own_code import Piece
 from marginkit.sandbox.protocol import Note
 
 MAX_NAMES = 30
+MAX_SHORT_CHARS = 25
 MAX_FIELDS = 8  # an object with more is no record
 _BLOCKS = ("body", "orelse", "finalbody")
 _LOOPS = (ast.For, ast.While)
@@ -111,6 +112,14 @@ class Scope:
     @cached_property
     def _attributes(self) -> set[str]:
         return {node.attr for node in self.nodes if isinstance(node, ast.Attribute)}
+
+    @cached_property
+    def short_expressions(self) -> dict[str, ast.expr]:
+        """Items, fields and calls whose values were seen, by their text."""
+        kinds = (ast.Subscript, ast.Attribute, ast.Call)
+        seen = [node for node in self.nodes if isinstance(node, kinds) and node in self._notes]
+        short = [node for node in seen if len(self.text(node)) <= MAX_SHORT_CHARS]
+        return {self.text(node): node for node in short[:MAX_NAMES]}
 
     @cached_property
     def parameters(self) -> list[str]:

@@ -32,7 +32,7 @@ def _rewritings(node: ast.stmt, scope: Scope) -> Iterator[tuple[float, str]]:
             for cost, other in other_operators(operator):
                 assert isinstance(other, ast.operator)
                 yield cost, ast.unparse(ast.AugAssign(target, other, value))
-            yield 1.3, f"{text(target)} = {text(value)}"
+            yield 1.9, f"{text(target)} = {text(value)}"
             # The same, but for making a new array.
             yield 1.2, f"{text(target)} = {ast.unparse(ast.BinOp(target, operator, value))}"
         case ast.Break():
@@ -152,6 +152,9 @@ def _missing_after(node: ast.stmt, scope: Scope) -> Iterator[tuple[float, ast.st
             for best, value in ((left, right), (right, left)):  # the best so far is never updated
                 if isinstance(best, ast.Name) and _has_own_lines(node.body[-1], scope):
                     yield 1.5, node.body[-1], f"{best.id} = {scope.text(value)}"
+            for name, kind in scope.names_at(node).items():  # a sign should turn over with it
+                if is_a(kind, "number", "i") and _has_own_lines(node.body[-1], scope):
+                    yield 2.1, node.body[-1], f"{name} = -{name}"
         case ast.AugAssign(ast.Name(name)) if is_a(scope.note(node), "array", "f"):
             yield 2.0, node, f"{name} = {name} / {name}.sum()"
         case ast.While(test) if _has_own_lines(node.body[-1], scope):
