@@ -10,7 +10,7 @@ from records import Array, Ensemble, Svm
 
 ROLES = (
     *("X", "y", "w", "v", "folds", "pairs", "S", "Z", "u", "P", "grid", "count"),
-    *("stump", "svm", "ensemble", "committee", "-"),
+    *("stump", "svm", "ensemble", "committee", "script", "-"),
 )
 
 
