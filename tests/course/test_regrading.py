@@ -20,12 +20,14 @@ from tiny import DOUBLE, QUADRUPLE, RIGHT, write_course
 CLASS = {
     "right": RIGHT,
     "wrong-at-90": "def double(x):\n    return 2 * x + (x == 90)\n" + QUADRUPLE,
-    # Whether 1.2 passes depends on whether the reference stands in for 1.1.
+    # Once 1.1 fails, the reference stands in for it, so 1.2 may fare differently.
     "wrong-at-91": "def double(x):\n    return 2 * x + (x in (14, 91))\n"
     "def quadruple(x):\n    return double(double(x)) + (x == 8)\n",
+    "fails-1.2": f"{DOUBLE}def quadruple(x):\n    return double(x)\n",
     "remembers": "SEEN = []\ndef double(x):\n    SEEN.append(x)\n    return 2 * x\n"
     "def quadruple(x):\n    return 4 * x + (90 in SEEN)\n",
 }
+RUN_WHOLE = ("wrong-at-91", "remembers")
 NOTING_TASKS = """
 from marginkit.cli import main
 from marginkit.grading.submission import SubmissionRun
@@ -52,8 +54,7 @@ def test_a_regrade_runs_less_and_scores_as_a_fresh_run_does(tmp_path):
     command = [sys.executable, "-c", NOTING_TASKS, "grade", "../class", "-o", "../kept", "-j1"]
     output = subprocess.check_output(command, cwd=course, encoding="utf-8")
     ran = {name: re.findall(f"ran (.+) of {name}", output) for name in CLASS}
-    both = ["1.1", "1.2"]
-    assert ran == {"right": ["1.1"], "wrong-at-90": ["1.1"], "wrong-at-91": both, "remembers": both}
+    assert ran == {name: ["1.1", "1.2"] if name in RUN_WHOLE else ["1.1"] for name in CLASS}
 
     marginkit("export", "../kept", "--format", "csv", cwd=course)
     marginkit("grade", "../class", "-o", "../fresh", "-j1", cwd=course)

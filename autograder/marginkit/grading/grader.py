@@ -2,14 +2,13 @@
 
 import tempfile
 import traceback
-from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.reference import ReferenceFailed
-from marginkit.checking.results import CodeResult, TaskResult
+from marginkit.checking.results import CodeResult
 from marginkit.checking.suite import collect
 from marginkit.errors import MachineFault, UserError
 from marginkit.grading.copies import add_doubts
@@ -17,7 +16,7 @@ from marginkit.grading.explaining import Explainer
 from marginkit.grading.mode import Feedback, Mode
 from marginkit.grading.recording import RecordedSolutions
 from marginkit.grading.retries import Retries
-from marginkit.grading.reuse import Reuse
+from marginkit.grading.reuse import Kept, Reuse
 from marginkit.grading.set_up import OtherLibraries
 from marginkit.grading.submission import SolutionsAndMistakes, SubmissionRun
 from marginkit.intake.files import SubmissionFiles
@@ -105,12 +104,11 @@ class Grader:
         self, work: SubmissionFiles, earlier: CodeResult, feedback: Feedback
     ) -> tuple[Program, CodeResult] | None:
         """None if every task must be run again."""
-        kept = self._reuse.kept(earlier) if self._reuse else {}
-        if not kept or not earlier.basis:
+        kept = self._reuse and self._reuse.kept(earlier)
+        if not kept:
             return None
-        due = [id for id in self.assignment.manifest.scored_tasks if id not in kept]
-        program = read_program(work, self.assignment, due)
-        result = self._grade(program, None, feedback, kept, earlier.basis.seconds)
+        program = read_program(work, self.assignment, kept.may_run())
+        result = self._grade(program, None, feedback, kept)
         result.notes = list(dict.fromkeys(earlier.notes + result.notes))
         return (program, result) if result.basis else None
 
@@ -119,8 +117,7 @@ class Grader:
         program: Program,
         tasks: list[str] | None,
         feedback: Feedback,
-        kept: Mapping[str, TaskResult] | None = None,
-        seconds_for_kept: float = 0,
+        kept: Kept | None = None,
     ) -> CodeResult:
         manifest = self.assignment.manifest
         limits = manifest.limits
@@ -138,11 +135,11 @@ class Grader:
                 session,
                 self.open_session,
                 retries,
-                kept or {},
+                kept,
             )
             results = [run.result(id) for id in tasks or manifest.scored_tasks]
             notes = retries.notes()  # now, since edited code would add notes of its own
-            spent = seconds_for_kept + budget.used + retries.seconds_spent
+            spent = budget.used + retries.seconds_spent + (kept.seconds if kept else 0)
             explainer = Explainer(self.mode, feedback, self.solutions, self.open_session, budget)
             for result in results:
                 if failed := run.failed.get(result.id):

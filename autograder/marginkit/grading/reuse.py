@@ -5,7 +5,8 @@ the submission's tasks cannot affect one another through state or through the ti
 """
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 
 from marginkit.assignment.manifest import Manifest
 from marginkit.checking.digests import task_digests
@@ -19,6 +20,34 @@ from marginkit.program.reader import Program
 SAFE_SHARE = 0.75 * TRIAL_SHARE
 
 
+@dataclass(frozen=True)
+class Kept:
+    """The results from before the edit."""
+
+    manifest: Manifest
+    tasks: dict[str, TaskResult]
+    changed: set[str]  # the tasks whose checks are not as they were
+    seconds: float  # that all the tasks took
+
+    def may_run(self) -> list[str]:
+        return [id for id in self.tasks if self.changed & {id, *self._rests_on(id)}]
+
+    def result(self, id: str, result_now: Callable[[str], TaskResult]) -> TaskResult | None:
+        """None if the task must be run again."""
+        if id in self.changed:
+            return None
+        for helper in sorted(self._rests_on(id)):
+            if _has_passed(result_now(helper)) != _has_passed(self.tasks[helper]):
+                return None
+        return self.tasks[id]
+
+    def _rests_on(self, id: str) -> set[str]:
+        """The reference stands in for a helper that fails, unless the task passes without it."""
+        if _has_passed(self.tasks[id]) and not self.tasks[id].stood_in:
+            return set()
+        return self.tasks.keys() & self.manifest.helpers(id)
+
+
 class Reuse:
     def __init__(self, manifest: Manifest, suite: Suite, libraries: Collection[str]) -> None:
         """`libraries` are those that the solutions import."""
@@ -26,22 +55,20 @@ class Reuse:
         self._libraries = {*libraries, *manifest.code.preload}
         self._digests = task_digests(suite)  # before any check has run, and filled its caches
 
-    def kept(self, earlier: CodeResult) -> dict[str, TaskResult]:
+    def kept(self, earlier: CodeResult) -> Kept | None:
         """`earlier` is of the same files, and only the code of the checks has changed since."""
         if not earlier.basis:
-            return {}
+            return None
         before = earlier.basis.digests
         changed = {
             task.id
             for task in earlier.tasks
             if task.id not in before or before[task.id] != self._digests.get(task.id)
         }
-        return {
-            task.id: task
-            for task in earlier.tasks
-            if task.id not in changed
-            and (_stands_alone(task) or changed.isdisjoint(self._manifest.helpers(task.id)))
-        }
+        tasks = {task.id: task for task in earlier.tasks}
+        if changed == tasks.keys():
+            return None
+        return Kept(self._manifest, tasks, changed, earlier.basis.seconds)
 
     def basis(self, program: Program, seconds: float) -> Basis | None:
         """For a result whose tasks took this long in all. None if it should not be reused."""
@@ -52,6 +79,5 @@ class Reuse:
         return Basis(digests=self._digests, seconds=math.ceil(seconds))
 
 
-def _stands_alone(task: TaskResult) -> bool:
-    """Whether its result holds whichever of its helpers pass, and so whichever are replaced."""
-    return task.status == "passed" and not task.stood_in
+def _has_passed(task: TaskResult) -> bool:
+    return task.status == "passed"

@@ -1,6 +1,6 @@
 """Grading one submission's code, task by task."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from typing import Any, Protocol
@@ -18,6 +18,7 @@ from marginkit.feedback.failures import explain
 from marginkit.grading.explaining import FailedTask, failure_to_show
 from marginkit.grading.mode import Mode
 from marginkit.grading.retries import Retries
+from marginkit.grading.reuse import Kept
 from marginkit.program.reader import Program
 from marginkit.sandbox.host.budget import TimeBudget
 from marginkit.sandbox.host.session import Session
@@ -45,19 +46,20 @@ class SubmissionRun:
         session: Session,
         open_session: Callable[[Program, TimeBudget], Session],
         retries: Retries,
-        kept: Mapping[str, TaskResult],
+        kept: Kept | None,
     ) -> None:
-        """The tasks in `kept` are not run: they have those results."""
         self._manifest, self._mode, self._suite = manifest, mode, suite
         self._solutions, self._session = solutions, session
         self._open_session, self._retries = open_session, retries
-        self._results = dict(kept)
+        self._kept = kept
+        self._results: dict[str, TaskResult] = {}
         self.failed: dict[str, FailedTask] = {}
         self._last_results: dict[str, object] = {}  # what each task's function last returned
 
     def result(self, id: str) -> TaskResult:
         if id not in self._results:
-            self._results[id] = self._grade(id)
+            kept = self._kept.result(id, self.result) if self._kept else None
+            self._results[id] = kept or self._grade(id)
         return self._results[id]
 
     def _grade(self, id: str) -> TaskResult:

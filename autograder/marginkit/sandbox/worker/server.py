@@ -32,7 +32,10 @@ def main() -> NoReturn:
     # Where there is no fork, this process is itself the worker.
     # The thread is one that `threading` does not count, so it is not taken for a student's.
     _thread.start_new_thread(_end_with, (settings["grader"], Path.cwd()))
-    connection = socket.create_connection(("127.0.0.1", settings["port"]))
+    try:
+        connection = socket.create_connection(("127.0.0.1", settings["port"]))
+    except ConnectionRefusedError:  # the grader finished without needing this spare
+        os._exit(0)
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     connection.sendall(CALLING_CARD.pack(sys.stdin.buffer.read(), os.getpid()))
     Worker(Channel(connection), repairs).serve(Greeting(["separate process"], ["it is not Linux"]))
