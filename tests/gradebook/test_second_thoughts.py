@@ -83,7 +83,7 @@ def test_a_date_in_excel_is_not_taken_for_the_start_of_that_day(course):
 
 def test_a_groups_members_cannot_be_given_different_times(course):
     course.add_late_rule()
-    times = "username,submitted\nada,Mar 27 at 9pm\nbo,Mar 29 at 9pm\n"
+    times = "name,submitted\nada,Mar 27 at 9pm\nbo,Mar 29 at 9pm\n"
     write_tree(course.folder, {"times.csv": times, "r.csv": "username,group\nada,Red\nbo,Red\n"})
     course.grade({"ada.py": code(50), "cy.py": code(1)}, "--roster", "r.csv")
     assert "row 2 has another time" in course.marks("times", "times.csv", *WHY, status=1)
@@ -292,7 +292,7 @@ def test_an_old_download_does_not_undo_a_resubmission(course, first, second):
     course.grade(path="old")
     assert "Is this download an old one?" in export(course, status=1)
     [student] = course.scores
-    course.marks("accept", student, *WHY)
+    course.marks("accept", "--download" if "attempt" in first else student, *WHY)
     export(course)
 
 
@@ -310,3 +310,12 @@ def test_a_maximum_that_cannot_be_read_is_not_ignored(course):
     )
     course.grade({"Ada_1_assignsubmission_file/a.py": code(50)}, "--roster", "r.csv")
     assert "must be one number" in course.run("export", "grades", "--format", "moodle", status=1)
+
+
+def test_the_next_assignments_download_does_not_replace_this_ones(course, monkeypatch):
+    course.grade({"ada.py": code(10), "bo.py": code(20)})
+    files = {"assignment.toml": MANIFEST.replace("Homework 3", "Homework 4"), "new/ada.py": code(0)}
+    monkeypatch.chdir(write_tree(course.folder / "next", files))
+    assert "has another assignment" in course.run("grade", "new", "-o", course.out, status=1)
+    course.run("export", course.out, "--format", "csv")
+    assert course.scores == {"ada": 10, "bo": 20}

@@ -225,16 +225,22 @@ def match(student: str, person: str | None, clear: bool, **about: Any) -> None:
 
 @command.command()
 @decision
-@click.argument("student")
-def accept(student: str, **about: Any) -> None:
+@click.argument("student", required=False)
+@click.option("--download", is_flag=True, help="Let all of an older download stand.")
+def accept(student: str | None, download: bool, **about: Any) -> None:
     """Let a result stand, though the grader had a doubt about the student's files.
 
     \b
     Example:
       marginkit marks accept grades ada --reason "The graded copy is the later one"
     """
+    if bool(student) == download:
+        raise click.UsageError("Give either STUDENT or --download.")
     with _deciding(**about) as staff:
-        staff.accept(student)
+        if student:
+            staff.accept(student)
+        else:
+            staff.accept_download()
 
 
 @command.command()

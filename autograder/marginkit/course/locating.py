@@ -57,6 +57,18 @@ def _find(
     return remembered
 
 
+def refuse_from_another_course(assignment: Assignment, folder: Path) -> None:
+    """A download that is graded in one course's folder must not replace another course's work."""
+    here = Path.cwd()
+    if _is_course(here) and here != assignment.root:
+        if _in_working_folder(assignment.manifest, assignment, None):
+            return
+        raise UserError(
+            f"{folder} holds the grades of {assignment.manifest.title}, and this folder has "
+            f"another assignment. Give -o another folder, or pass --assignment {assignment.root}."
+        )
+
+
 def is_bundled(assignment: Assignment) -> bool:
     return assignment.root == bundled_folder()
 

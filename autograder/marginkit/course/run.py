@@ -6,7 +6,7 @@ from pathlib import Path
 from marginkit.assignment.inputs import read_inputs
 from marginkit.assignment.layout import Assignment
 from marginkit.course.batch import grade_all
-from marginkit.course.locating import locate
+from marginkit.course.locating import locate, refuse_from_another_course
 from marginkit.course.opening import Announce
 from marginkit.course.recorder import Progress, Recorder, Run
 from marginkit.errors import UserError
@@ -39,6 +39,8 @@ def grade_class(
     """
     _check_output(path, output, roster)
     assignment = locate(_settings_in(output), output, assignment_folder, homework)
+    if path and assignment_folder is None:
+        refuse_from_another_course(assignment, output)
     announce(str(assignment.root))
     inputs = read_inputs(assignment)
     sheet = read_roster(roster) if roster else None

@@ -20,6 +20,7 @@ from marginkit.gradebook.records import (
     Decision,
     StudentRecord,
 )
+from marginkit.gradebook.rollbacks import is_rolled_back
 from marginkit.gradebook.sharing import pass_on
 from marginkit.gradebook.students import Students
 from marginkit.lms.matching import origin_of
@@ -80,7 +81,7 @@ class Staff:
     def set_time(self, wanted: str, subject: str, time: datetime | None) -> list[Change]:
         """Set a deadline, or when they handed in. None removes it. A group shares its times."""
         rule = self.late_rule()
-        students = self._sharing_with(wanted)
+        students = self.sharing_with(wanted)
         if time is None:
             self._remove(students, subject, subject)
             return self._moved(students)
@@ -120,11 +121,20 @@ class Staff:
 
     def accept(self, wanted: str) -> list[Change]:
         """Let a result stand, though the grader had a doubt about these files."""
-        students = self._sharing_with(wanted)
+        students = self.sharing_with(wanted)
         for student in students:
             decision = self._decision(student, ACCEPTED, "yes", students)
             self._record(student, ACCEPTED, ACCEPTED, decision)
         return self._moved(students)
+
+    def accept_download(self) -> None:
+        """Let an older download stand, as when the wrong one was graded in between."""
+        for student, record in self.grades.records.items():
+            if is_rolled_back(record):
+                self.book.put_record(record.model_copy(update={"replaced": {}}))
+                self.book.log(Change(student, "older download", "", "yes"), self.who, self.reason)
+                self.decided_for.append(student)
+        self._reload()
 
     def drop(self, wanted: str, into: str | None = None) -> list[Change]:
         """Forget a result whose submission has gone. `into` gets its marks and its decisions."""
@@ -162,7 +172,7 @@ class Staff:
         self.enter([wanted])
         return self._students.one(wanted)
 
-    def _sharing_with(self, wanted: str) -> list[str]:
+    def sharing_with(self, wanted: str) -> list[str]:
         """Those with one hand-in, or all the members of a group that is named."""
         if group := self._students.in_group(wanted):
             return group

@@ -128,7 +128,7 @@ class Grades:
                 remedy = "Override what is wrong, then use `marks accept`."
                 holds += [Hold(kind="doubt", message=f"{d} {remedy}") for d in code.doubts]
                 if rollbacks.is_rolled_back(record):
-                    remedy = "Grade a fresh one, or let these stand with `marks accept`."
+                    remedy = "Grade a fresh one, or use `marks accept`, with --download for all."
                     holds.append(Hold(kind="doubt", message=f"{rollbacks.DOUBT} {remedy}"))
         if origin.is_test_student:
             grade.warnings, grade.pending, holds = [], [], []

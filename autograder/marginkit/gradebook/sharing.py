@@ -78,11 +78,11 @@ def _share_decisions(grades: Grades, group: list[str]) -> None:
     for subject, decision in shared.items():
         if set(group) <= set(decision.members):
             continue
+        update = {"group": name, "members": sorted({*decision.members, *group})}
         for member in group:
-            own = decided[member].get(subject)
-            if own == decision or (own is None and member not in decision.members):
-                update = {"group": name, "members": sorted({*decision.members, *group})}
-                grades.book.put_decision(member, subject, decision.model_copy(update=update))
+            own = decided[member].get(subject, None if member in decision.members else decision)
+            if own and own.members and own.group in ("", name):
+                grades.book.put_decision(member, subject, own.model_copy(update=update))
 
 
 def _copy_marks(grades: Grades, giver: str, taker: str, question: str) -> None:

@@ -47,9 +47,8 @@ def read_times(staff: Staff, path: Path) -> list[Change]:
                 time = local(read_time(text, rule.due, rule.timezone), rule)
                 if subject == DUE and abs(time - local(rule.due, rule)) < timedelta(minutes=1):
                     continue  # a system's list shows everyone's deadline, extended or not
-                student = students.get(person.key)
                 # A group shares its times, so its members' rows must agree.
-                wanted = staff.grades.group_of(student)[0] if student else person.id or person.name
+                wanted = staff.sharing_with(students.get(person.key) or person.id or person.name)[0]
                 first, earlier = seen.setdefault((wanted, subject), (number, time))
                 if earlier != time:
                     raise ValueError(f"row {first} has another time for {person}, or their group")
