@@ -34,10 +34,18 @@ IN_LOOPS = """kernel_in_loops prediction_in_a_loop midpoints_and_infinity_in_loo
     last_of_the_tied_pairs"""
 
 
+clock = time.perf_counter
+
+
+def commands_cpu_seconds():
+    """A clock for a busy machine. It adds up what ran side by side, and leaves out the disk."""
+    return os.times().children_user + os.times().children_system
+
+
 def seconds(action, *args, **kwargs):
-    started = time.perf_counter()
+    started = clock()
     action(*args, **kwargs)
-    return time.perf_counter() - started
+    return clock() - started
 
 
 def write_class(folder, submissions):
@@ -87,8 +95,11 @@ def otter_seconds(folder):
 def against_otter(folder):
     """Each class is graded with one job, and then again after each edit to the assignment."""
     peer = otter_seconds(folder / "otter")
-    classes = {"right": ([SOLUTIONS] * 100, 100, 15), "realistic": (realistic_class(), 32, 3)}
-    for name, (submissions, right, target) in classes.items():
+    classes = {  # the class, how many are right, the target, and the tasks whose checks change
+        "right": ([SOLUTIONS] * 100, 100, 15, ["1.2", "3.2", "4.3"]),
+        "realistic": (realistic_class(), 32, 3, ["3.2"]),
+    }
+    for name, (submissions, right, target, tasks) in classes.items():
         students, output = write_class(folder / name, submissions), folder / f"{name} grades"
         marginkit("init", course := folder / f"{name} course")
         first = grading_seconds(students, output, course)
@@ -96,18 +107,18 @@ def against_otter(folder):
         assert sum(result["score"] == ALL_CODE for result in results.values()) == right
         work = f"class of {len(submissions)} {name}, s each, against otter run"
         yield work, first / len(submissions), peer, target
-        for edit, target in edits(course):
+        for edit, target in edits(course, tasks):
             again = grading_seconds(students, output, course)
             yield f"  regrading after {edit}, s, against the first run", again, first, target
         assert _lost(read_results(output)) == _lost(results)
 
 
-def edits(course):
+def edits(course, tasks):
     """Makes each edit in turn. None changes which tasks anyone passes."""
     manifest = course / "assignment.toml"
     manifest.write_text(manifest.read_text("utf-8").replace("points = 3", "points = 4", 1), "utf-8")
     yield "a change of points", 0
-    for task in ("1.2", "3.2", "4.3"):
+    for task in tasks:
         name = f"autograder/checks/hidden/test_added_{task.replace('.', '_')}.py"
         write(course, {name: ADDED_CHECK.format(task)})
         yield f"a new check of {task}", 8

@@ -1,6 +1,8 @@
 """Times each target beside its peer, in one run. docs/performance.md has the method.
 
-uv run python tests/benchmarks/run.py [NAME]...
+uv run python tests/benchmarks/run.py [--cpu] [NAME]...
+
+--cpu times `otter` and `pack` in CPU time, for a machine that is busy.
 """
 
 import sys
@@ -25,7 +27,10 @@ def main():
         "report": learning.report,
         "scale": grading.scale,
     }
-    for name in sys.argv[1:] or [name for name in benchmarks if name != "scale"]:
+    names = [name for name in sys.argv[1:] if name != "--cpu"]
+    if "--cpu" in sys.argv:
+        grading.clock = grading.commands_cpu_seconds
+    for name in names or [name for name in benchmarks if name != "scale"]:
         with tempfile.TemporaryDirectory() as folder:
             for work, ours, peer, target in benchmarks[name](Path(folder)):
                 verdict = f"target {target}×{'' if peer / ours >= target else ', MISSED'}"
