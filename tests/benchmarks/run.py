@@ -17,6 +17,8 @@ def main():
     import grading
     import learning
 
+    import review
+
     benchmarks = {
         "otter": grading.against_otter,
         "pack": grading.packing,
@@ -25,6 +27,7 @@ def main():
         "adaboost": learning.boosting,
         "grid": learning.grid_search,
         "report": learning.report,
+        "review": review.pages,
         "scale": grading.scale,
     }
     names = [name for name in sys.argv[1:] if name != "--cpu"]

@@ -1,8 +1,9 @@
 """The feedback page and the class page, in a real browser."""
 
 import pytest
+from bs4 import BeautifulSoup
 
-from classroom import code, read_csv, task
+from classroom import code, read_csv, task, write_tree
 from marginkit.checking.results import CheckResult, CodeResult, Failure, Plot
 
 ATTACK = "<img src=x onerror=alert(1)><script>alert(2)<\\script>"
@@ -97,6 +98,50 @@ def test_the_class_page(course, visit):
     page.click("#students tbody tr:visible a")
     assert page.inner_text("h1") == NAME
     assert "'=1+1" in [row["student"] for row in read_csv(course.out / "grades.csv")]
+
+
+def test_rows_lead_to_their_students_and_back_keeps_the_place(course, visit):
+    roster = "Name,Username,Email\nBjørn Ås,ada,bas7@example.org\nNot Here,nh1,\n"
+    write_tree(course.folder, {"roster.csv": roster})
+    course.grade(None, "--roster", "roster.csv", status=1)
+    page = visit("index.html")
+
+    def names():
+        return page.locator("#students tbody td:first-child > :first-child").all_inner_texts()
+
+    searches = {"bjorn": ["Bjørn Ås"], "bas7": ["Bjørn Ås"], "not submitted": ["Not Here"]}
+    searches |= {task: [NAME, "=1+1", "Bjørn Ås"] for task in ("1.1", "stump_predict")}
+    for typed, found in searches.items():
+        page.fill("#search", typed)
+        assert sorted(names()) == sorted(found)
+    page.click("#mistakes a")
+    page.wait_for_selector("#only >> text=split-inside-ties")
+    page.click("#students th >> text=Student")
+    page.click("#students th >> text=Student")
+    assert names() == ["Bjørn Ås", NAME]
+    page.click("#students tbody a")
+    page.go_back()
+    assert names() == ["Bjørn Ås", NAME]
+
+
+def test_the_feedback_adds_up(course):
+    bonus = '[questions.W2]\nprompt = "More?"\npoints = 10\nmode = "bonus"\n'
+    course.manifest.write_text(course.manifest.read_text() + bonus)
+    course.add_late_rule()
+    course.grade({"ada.py": code(90)})
+    course.marks("override", "ada", "W2", 10, "--reason", "Shown in class")
+
+    def sums(handed_in):
+        course.marks("submitted", "ada", handed_in, "--reason", "By mail")
+        page = BeautifulSoup((course.out / "feedback/ada.html").read_bytes(), "html.parser")
+        assert "Shown in class" in page.select_one("#question-W2").text
+        return [cell.text for cell in page.select("#sums .number")], page.select_one("#late").text
+
+    numbers, rule = sums("2027-03-29 10:00")
+    assert numbers == ["90", "0", "10", "100", "−20", "80"]
+    assert "20% of 100" in rule and "Each started day costs 10%" in rule
+    numbers, rule = sums("2027-04-29 10:00")
+    assert numbers[-2:] == ["−100", "0"] and "more than 5 days late earns nothing" in rule
 
 
 def test_a_large_class_is_searched_and_sorted_whole(course, browser):

@@ -30,7 +30,7 @@ class ReadingMatter:
 
 def reading_matter(grades: Grades, answer: QuestionResult, authors: list[Grade]) -> ReadingMatter:
     def redact(text: str) -> str:
-        return unsigned(text, authors[:1])  # the others' is the same text, from other files
+        return unsigned(text, authors)
 
     kept = grades.records[answer.basis.student].files
     hashes = kept.hashes if kept else {}

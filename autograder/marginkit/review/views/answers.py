@@ -5,7 +5,7 @@ from functools import partial
 import flask
 from werkzeug.wrappers import Response
 
-from marginkit.gradebook.grade import QuestionResult
+from marginkit.gradebook.grade import Grade, QuestionResult
 from marginkit.gradebook.mark_sheets import unsigned
 from marginkit.gradebook.marks import score_of
 from marginkit.gradebook.records import MarkEntry
@@ -83,7 +83,6 @@ def show(visit: Visit, id: str, code: str) -> Response:
     group, me, grades = _group(visit, id, code), visit.marker.name, visit.grades
     if group.is_waiting:
         visit.site.handouts.take_first(me, id, [code])
-    authors = [visit.state.summaries[student] for student in group.students]
     # The marks that this marker has given, in their order, are what Back and Forward go through.
     here = group.revision_by(me)
     own = {each.revision_by(me): each for each in _groups(visit, id).values()}
@@ -96,7 +95,7 @@ def show(visit: Visit, id: str, code: str) -> Response:
         asked=grades.questions.now[id],
         group=group,
         only=flask.request.args.get("only"),
-        matter=reading_matter(grades, group.answers[0], authors),
+        matter=reading_matter(grades, group.answers[0], _authors(visit, group.answers[0])),
         model=model_answer(grades, id),
         progress=progress_of(visit.state)[id],
         comments=comments_on(visit.state, id),
@@ -128,6 +127,8 @@ def save(visit: Visit, id: str, code: str) -> Response:
     if len(group.answers) > 1:
         notice += f" for {counted(len(group.answers), 'student')}"
     if only := flask.request.args.get("only"):
+        if any(answer.hold for answer in group.answers):
+            return visit.done(f"{notice}.", flask.url_for("to_do.index"))
         return visit.done(f"{notice}.", flask.url_for("students.show", student=only))
     return visit.done(f"{notice}.", _next_address(visit, id, code))
 
@@ -189,9 +190,12 @@ def _next_question(visit: Visit, id: str) -> str | None:
     return None
 
 
+def _authors(visit: Visit, answer: QuestionResult) -> list[Grade]:
+    return [visit.state.summaries[each] for each in visit.grades.group_of(answer.basis.student)]
+
+
 def _opening_of(visit: Visit, answer: QuestionResult) -> str:
-    author = visit.state.summaries[answer.basis.student]
-    text = unsigned(" ".join(answer.text[:400].split()), [author])
+    text = unsigned(" ".join(answer.text[:400].split()), _authors(visit, answer))
     return text if len(text) <= 120 else f"{text[:120]}…"
 
 
