@@ -13,6 +13,7 @@ import sys
 import time
 import zipfile
 from contextlib import closing, suppress
+from urllib.request import ProxyHandler, build_opener
 
 from classroom import fill_in, read_csv, write_tree, zipped
 from support import ROOT, marginkit
@@ -101,12 +102,28 @@ def test_from_download_to_upload(tmp_path):
     assert scores() == {id: 3 if id % 2 else 6 for id in range(101, 101 + SIZE)}
     assert "W1 pending" in marginkit("export", "grades", "--format", "csv", cwd=tmp_path, status=1)
 
+    review = [sys.executable, "-m", "marginkit", *commands.pop(0), "--port=0", "--no-browser"]
+    with subprocess.Popen(review, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            link = server.stdout.readline().split()[-1]
+            with build_opener(ProxyHandler({})).open(link) as page:
+                assert b"Marked late, but without a time" in page.read()
+            assert server.stdout.readline().startswith("For kim: http://127.0.0.1:")
+        finally:
+            server.terminate()
+            server.communicate()
+
     next_command("marks write")
     for marker in ("kim", "lee"):
         fill_in(tmp_path / f"sheets/{marker}.xlsx", lambda text: ["y", "yn"[text != "Answer 0"]])
         next_command("marks read")
+    manifest = tmp_path / "assignment.toml"
+    manifest.write_text(manifest.read_text().replace('"What."', '"Says what."'))
+    assert f"Kept {SIZE} marks" in next_command("marks keep")
     assert "sampleada_101: 4 -> 3.2" in next_command("marks submitted")
-    assert "sampleada_101: 3.2 -> 3.6" in next_command("marks extend")
+    write_tree(tmp_path, {"late.csv": "ID,submitted\n101,2027-03-04 09:30\n"})
+    assert "sampleada_101: 3.2 -> 2.8" in next_command("marks times")
+    assert "sampleada_101: 2.8 -> 3.2" in next_command("marks extend")
     next_command("marks override")
     assert "3.1: 6 -> 2  (Right, apart from a typo)" in next_command("marks log")
 
@@ -126,7 +143,7 @@ def test_from_download_to_upload(tmp_path):
     next_command("export")
     assert not commands
     expected = {id: (6 if id % 2 else 3) + (1 if id % 3 else 4) for id in range(101, 101 + SIZE)}
-    expected |= {101: 6.3, 99: ""}
+    expected |= {101: 5.6, 99: ""}
     upload = read_csv(tmp_path / "grades/export/canvas-upload.csv")[1:]
     assert {int(row["ID"]): row["Homework 3 (7)"] for row in upload} == {
         id: str(score) for id, score in expected.items()
@@ -134,7 +151,7 @@ def test_from_download_to_upload(tmp_path):
     with zipfile.ZipFile(tmp_path / "grades/export/canvas-feedback.zip") as feedback:
         assert len(feedback.namelist()) == SIZE
         with zipfile.ZipFile(feedback.open("sampleada_LATE_101_9101_hw-1.zip")) as returned:
-            assert b"1 day late" in returned.read("feedback.html")
+            assert b"2 days late" in returned.read("feedback.html")
     assert json.loads((tmp_path / "grades/results/samplebo_102.json").read_bytes())["protections"]
 
     unchanged = [sys.executable, "-X", "importtime", "-m", "marginkit", "grade", "submissions.zip"]

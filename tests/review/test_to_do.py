@@ -117,6 +117,19 @@ def test_a_renamed_student_keeps_their_marks(course, ines):
     assert exported(course, ines) == {"lovelace": "93"}
 
 
+def test_a_team_is_overridden_together_unless_staff_say_otherwise(course, ines):
+    write_tree(course.folder, {"roster.csv": "Username,Name,Group\nada,Ada,A\nbo,Bo,A\n"})
+    course.grade({"ada.py": code(10)}, "--roster", "roster.csv")
+    group = ines().open("code").select_one("#groups a")["href"]
+    ines().submit(group, "article form:has([name=score])", score="20", reason="Close")
+    assert exported(course, ines) == {"Ada": "20", "Bo": "20"}
+    page = ines().open("students").select_one("#students a")["href"]
+    ines().submit(page, "#item-1\\.1 form", score="30", whole_group=[])
+    assert exported(course, ines) == {"Ada": "30", "Bo": "20"}
+    ines().submit(page, "#item-1\\.1 form", clear="")
+    assert exported(course, ines) == {"Ada": "10", "Bo": "10"}
+
+
 def test_a_regrade_is_started_from_the_page(course, site, ines):
     tiny.write_course(course.folder)
     course.grade({"ada/numbers_task.py": tiny.RIGHT})  # by the stand-in, which gives it nothing

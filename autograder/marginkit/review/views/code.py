@@ -12,6 +12,7 @@ from marginkit.review.commenting import add_comment, read_place, remove_comment
 from marginkit.review.listings import definitions_of
 from marginkit.review.marking import read_points
 from marginkit.review.mistake_groups import Member, MistakeGroup, mistake_groups, shown_of
+from marginkit.review.overriding import override_each
 from marginkit.review.paging import one_page
 from marginkit.review.visit import Outdated, Visit, for_instructors, for_markers
 from marginkit.wording import counted, points
@@ -90,9 +91,8 @@ def credit(visit: Visit, code: str) -> Response:
         if not members:
             raise UserError(f"Everyone in this group has {points(score)} or more already.")
     reason = "credit taken back" if score is None else form["reason"]
-    staff = visit.staff(reason, [member.grade.student for member in members])
-    for member in members:
-        staff.override(member.grade.student, member.task.id, score)
+    students = [member.grade.student for member in members]
+    override_each(visit.staff(reason, students), students, _group(visit, code).task.id, score)
     what = "Took back the credit of" if score is None else f"Gave {points(score)} to"
     return visit.done(f"{what} {counted(len(members), 'student')}.")
 

@@ -15,6 +15,7 @@ from marginkit.gradebook.records import DUE, SUBMITTED, TOTAL, Change
 from marginkit.gradebook.time_sheets import read_times
 from marginkit.lms.times import read_time
 from marginkit.review.marking import read_points
+from marginkit.review.overriding import override_each
 from marginkit.review.to_do import shown_of
 from marginkit.review.visit import Outdated, Visit, for_instructors
 from marginkit.wording import counted
@@ -28,12 +29,8 @@ def override(visit: Visit) -> Response:
     form = flask.request.form
     score = None if "clear" in form else read_points(form["score"])
     staff, student = _deciding(visit)
-    item, changes = form["item"], []
-    for member in visit.grades.group_of(student) if "whole_group" in form else [student]:
-        has_one = member == student or visit.state.summaries[member].override_of(item)
-        if score is not None or has_one:
-            changes += staff.override(member, item, score)
-    return _recorded(visit, changes)
+    students = visit.grades.group_of(student) if "whole_group" in form else [student]
+    return _recorded(visit, override_each(staff, students, form["item"], score))
 
 
 @blueprint.post("/score-without-submission")
