@@ -201,6 +201,11 @@ class Manifest(TomlTable):
         outside = {id: task for id, task in self.tasks.items() if part_of(id) not in parts}
         return {id: task for id, task in outside.items() if task.mode == "given"}
 
+    @property
+    def max_score_with_bonus(self) -> float:
+        tasks, questions = self.scored_tasks.values(), self.scored_questions.values()
+        return sum(task.points for task in tasks) + sum(question.points for question in questions)
+
     def helpers(self, task_id: str) -> set[str]:
         """The tasks that this one may call, directly or not."""
         direct = self.tasks[task_id].may_call

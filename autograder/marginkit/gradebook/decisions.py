@@ -25,7 +25,6 @@ from marginkit.gradebook.sharing import pass_on
 from marginkit.gradebook.students import Students
 from marginkit.lms.matching import origin_of
 from marginkit.lms.submission import file_key, name_for, unused_name
-from marginkit.lms.uploads import marks_with_bonus
 from marginkit.wording import points
 
 
@@ -51,7 +50,7 @@ class Staff:
         if score is not None:
             if item not in most:
                 raise UserError(f"There is no {item} to override. Choose from {', '.join(most)}.")
-            limit = marks_with_bonus(manifest) if item == TOTAL else most[item]
+            limit = manifest.max_score_with_bonus if item == TOTAL else most[item]
             if not (math.isfinite(score) and 0 <= score <= limit):
                 raise UserError(f"The score for {item} must be from 0 to {points(limit)}.")
         group = self._students.in_group(wanted)

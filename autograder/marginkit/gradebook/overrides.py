@@ -16,7 +16,6 @@ from marginkit.gradebook.records import (
     question_subject,
     task_subject,
 )
-from marginkit.lms.uploads import marks_with_bonus
 from marginkit.wording import points
 
 
@@ -81,7 +80,7 @@ class Overrides:
         if decision is None:
             return automatic
         score, most = float(decision.value), maxima(self._manifest)
-        limit = marks_with_bonus(self._manifest) if item == TOTAL else most[item]
+        limit = self._manifest.max_score_with_bonus if item == TOTAL else most[item]
         work_changed = (decision.digest, decision.automatic) != (self._digest, automatic)
         if decision.maximum != most[item] or score > limit:
             then, now = points(decision.maximum), points(most[item])

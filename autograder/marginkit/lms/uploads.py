@@ -16,11 +16,6 @@ class Upload:
     bonus: bytes | None = None  # a second sheet, of the points that the first cannot take
 
 
-def marks_with_bonus(manifest: Manifest) -> float:
-    tasks, questions = manifest.scored_tasks.values(), manifest.scored_questions.values()
-    return sum(task.points for task in tasks) + sum(question.points for question in questions)
-
-
 def read_maximum(sheet: Sheet, cells: Iterable[str]) -> float | None:
     """What the sheet says that the column is out of. None if it does not say."""
     texts = sorted(set(filter(None, cells)))
@@ -37,7 +32,7 @@ def scaled(
     scores: dict[int, float], out_of: float | None, manifest: Manifest
 ) -> tuple[dict[int, float], list[str]]:
     """The scores out of the sheet's maximum, and a remark if that changes them."""
-    full, with_bonus = manifest.max_score, marks_with_bonus(manifest)
+    full, with_bonus = manifest.max_score, manifest.max_score_with_bonus
     if not out_of or not full or out_of in (round(full, 2), round(with_bonus, 2)):
         return scores, []
     remark = f"Scores out of {points(full)} were scaled to the sheet's {points(out_of)}."
