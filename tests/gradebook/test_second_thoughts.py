@@ -8,6 +8,8 @@ import openpyxl
 import pytest
 
 from classroom import MANIFEST, code, fill_in, write_tree
+from marginkit.gradebook.records import CodeComment
+from marginkit.gradebook.store.database import open_gradebook
 from marginkit.lms.times import read_time
 
 ADA = {"ada/stumps.py": code(50), "ada/answers.md": "## W1\nBecause."}
@@ -319,3 +321,14 @@ def test_the_next_assignments_download_does_not_replace_this_ones(course, monkey
     assert "has another assignment" in course.run("grade", "new", "-o", course.out, status=1)
     course.run("export", course.out, "--format", "csv")
     assert course.scores == {"ada": 10, "bo": 20}
+
+
+def test_a_comment_on_code_reaches_each_member_once(course):
+    course.grade(TEAM)
+    digest = course.result("Red_7")["hash"]
+    with open_gradebook(course.out) as book:
+        comment = CodeComment(function="stump_predict", text="Neat.", who="kim", digest=digest)
+        book.add_comment("Red_7", comment)
+    with_members(course, "Ada", "Bo")
+    with_members(course, "Ada", "Bo", "Cy")
+    assert [len(course.result(student)["comments"]) for student in course.scores] == [1, 1, 1]

@@ -3,7 +3,7 @@
 import json
 
 from marginkit.gradebook.grades import Grades
-from marginkit.gradebook.records import HEIRS, PERSON, Decision, MarkBasis
+from marginkit.gradebook.records import HEIRS, PERSON, CodeComment, Decision, MarkBasis
 
 
 def pass_on(grades: Grades, giver: str, heirs: list[str]) -> None:
@@ -14,6 +14,7 @@ def pass_on(grades: Grades, giver: str, heirs: list[str]) -> None:
         for question in grades.histories(giver):
             if not own[question].entries:
                 _copy_marks(grades, giver, heir, question)
+        _copy_comments(grades, book.comments(giver), heir)
         decided, group = book.decisions(heir), grades.records[heir].origin.group
         for subject, decision in book.decisions(giver).items():
             if subject not in decided and subject not in (PERSON, HEIRS):
@@ -53,6 +54,11 @@ def share_within_groups(grades: Grades) -> None:
         if record.origin.group and student == group[0] and len(group) > 1:
             _share_marks(grades, group)
             _share_decisions(grades, group)
+            comments = [
+                c for m in group for c in grades.book.comments(m) if c.digest == record.digest
+            ]
+            for member in group if comments else ():
+                _copy_comments(grades, comments, member)
 
 
 def _share_marks(grades: Grades, group: list[str]) -> None:
@@ -83,6 +89,14 @@ def _share_decisions(grades: Grades, group: list[str]) -> None:
             own = decided[member].get(subject, None if member in decision.members else decision)
             if own and own.members and own.group in ("", name):
                 grades.book.put_decision(member, subject, own.model_copy(update=update))
+
+
+def _copy_comments(grades: Grades, comments: list[CodeComment], taker: str) -> None:
+    own = {comment.model_dump_json(exclude={"id"}) for comment in grades.book.comments(taker)}
+    for comment in comments:
+        if (text := comment.model_dump_json(exclude={"id"})) not in own:
+            grades.book.add_comment(taker, comment)
+            own.add(text)
 
 
 def _copy_marks(grades: Grades, giver: str, taker: str, question: str) -> None:
