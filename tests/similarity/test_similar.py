@@ -157,7 +157,8 @@ def test_two_rare_wrong_results_count_but_one_or_catalogued_ones_do_not(course, 
         wrong("4.2", "reweight", "c", diagnosis="x"),
         wrong("2.2", "cv_error", "d", diagnosis="y"),
     ]
-    one = [wrong("4.6", "posterior", "e")]
+    one = [wrong("4.6", "posterior", "e"), wrong("4.5", "loss_curves", "f")]
+    one[1].failure.actual = None  # as when an argument is changed
     mistakes = {1: rare, 6: rare, 2: known, 3: known, 4: one, 8: one}
     course.results = {f"sample-{number}": graded(*tasks) for number, tasks in mistakes.items()}
     more = {
@@ -166,7 +167,10 @@ def test_two_rare_wrong_results_count_but_one_or_catalogued_ones_do_not(course, 
     }
     (row,) = compare(more)
     assert (row["student"], row["other"]) == ("sample-1", "sample-6")
-    assert "wrong results in 4.2 reweight, 3.1 stump_predict" in row["evidence"]
+    assert "wrong results in 4.2 reweight; 3.1 stump_predict" in row["evidence"]
+    result, code = read_evidence(course.out, 1).comparisons[:2]
+    assert result.right[0].pieces[-1] == ("returned: [-1]", "rare")
+    assert code.right[0].pieces[0][0].startswith("def reweight")
 
 
 def test_a_right_number_without_the_code_for_it(course, compare):
@@ -187,7 +191,7 @@ def test_a_right_number_without_the_code_for_it(course, compare):
     answers = {f"sample-{n}/answers.md": f"## W2\n{right + (n == 6):g}\n" for n in range(1, 7)}
     rows = compare(answers)
     assert pairs(rows) == [("sample-1", ""), ("sample-2", "")]
-    assert rows[1]["evidence"] == f"W2 is right ({right:g}), but 2.2 cv_error is not written."
+    assert rows[1]["evidence"] == f"W2 is right ({right:g}), but needs 2.2 cv_error (not written)."
 
 
 def test_odd_work_is_passed_over_and_a_file_of_the_staff_is_kept(course, compare):
@@ -213,6 +217,7 @@ def test_code_is_exported_as_plain_files_while_scores_are_held(course):
     work = {
         "ada/stumps.py": script.encode("utf-16"),
         "ada/old/stumps.py": "OLD = 1\n",
+        "ada/checks/public/test_stumps.py": "GIVEN = 1\n",
         "ada/answers.md": "## W1\nBecause.\n",
         "bo/My work.ipynb": in_a_notebook(script),
     }

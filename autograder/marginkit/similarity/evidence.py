@@ -1,6 +1,6 @@
 """What a pair shares, in a sentence and side by side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
@@ -9,8 +9,10 @@ from marginkit.assignment.manifest import Manifest
 from marginkit.similarity.findings import Comparison, Extract, Shade
 from marginkit.similarity.parts import PHRASE_WORDS, Excerpt, Kind, Part, Summary
 from marginkit.similarity.weighing import Weights
+from marginkit.wording import some
 
 MIN_SHOWN = 0.3  # a weaker part adds to the strength, but is not worth a reader's time
+MAX_NAMED = 6  # tasks or answers in one sentence
 MAX_LINES = 400  # of one function
 MAX_PIECE = 500  # characters
 MAX_OPPOSITE = 4  # parts of the other work, beside one of the student's
@@ -42,11 +44,26 @@ def in_words(parts: Sequence[Summary], manifest: Manifest) -> str:
     sentences = []
     for kind, sentence in _SENTENCES.items():
         if titles := [title_of(p.item, manifest) for p in parts if _SHOWN_AS[p.kind] == kind]:
-            sentences.append(sentence.format(", ".join(titles)))
+            sentences.append(sentence.format(some(titles, MAX_NAMED)))
     return " ".join(sentences)
 
 
-def side_by_side(
+def comparisons(
+    own: Sequence[Part],
+    shared: Mapping[int, float],
+    other: Sequence[Part],
+    weights: Weights,
+    manifest: Manifest,
+) -> Iterator[Comparison]:
+    """`shared` has the strength of some of the student's own parts, by their index."""
+    unshared_code = {p.item: p for i, p in enumerate(own) if p.kind == "code" and i not in shared}
+    for index, strength in shared.items():
+        yield _side_by_side(own[index], strength, other, weights, manifest)
+        if code := unshared_code.get(own[index].item):  # to judge the same wrong result by
+            yield _side_by_side(code, 0, other, weights, manifest)
+
+
+def _side_by_side(
     part: Part, strength: float, other: Sequence[Part], weights: Weights, manifest: Manifest
 ) -> Comparison:
     summary = part.summary()
@@ -81,7 +98,7 @@ def _opposite(part: Part, rare: set[int], other: Sequence[Part]) -> list[Part]:
             break
         chosen.append(best)
         missing -= best.traits
-    return chosen
+    return chosen or [each for each in other if (each.kind, each.item) == (part.kind, part.item)]
 
 
 def _shaded(excerpt: Excerpt, shades: Mapping[int, Shade], kind: Kind) -> Extract:

@@ -18,7 +18,8 @@ PHRASE_WORDS = 5
 MAX_WORDS = 5000  # of one answer or paragraph
 _WORD = re.compile(r"[^\W\d_]+")
 
-# A "usual mistake" is one that many could make alone: a catalogued one, a crash, a wrong number.
+# A "usual mistake" is one that many could make alone: a catalogued one, a wrong number, or a
+# failure with no result to tell it by, such as an exception or a changed argument.
 Kind = Literal["code", "text", "mistake", "usual mistake"]
 Hashes = NDArray[np.int64]
 
@@ -98,4 +99,4 @@ def mistake_parts(tasks: Iterable[TaskResult], answers: Iterable[WrittenAnswer])
 def _is_usual(task: TaskResult, failure: Failure) -> bool:
     # A signature holds results on public inputs. Of hidden checks it only says which failed.
     has_results = any(check.public and check.failure for check in task.checks)
-    return bool(task.diagnosis or failure.traceback) or not has_results
+    return bool(task.diagnosis) or failure.actual is None or not has_results

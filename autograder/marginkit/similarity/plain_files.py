@@ -55,16 +55,19 @@ def _scripts(files: Mapping[str, bytes], provided: tuple[str, ...]) -> Iterator[
     code = {
         PurePosixPath(name): content
         for name, content in sorted(files.items())
-        if is_code(name, content) and PurePosixPath(name).name not in provided
+        if is_code(name, content) and not _is_ours(PurePosixPath(name), provided)
     }
     taken: set[str] = set()
     for path, content in sorted(code.items(), key=lambda item: len(item[0].parts)):
         stem = unused_name(slug(path.name.partition(".")[0]), taken)
         taken.add(file_key(stem))
-        yield (
-            f"{stem}.py",
-            _as_script(content) if is_notebook(path.name, content) else decode(content),
-        )
+        text = _as_script(content) if is_notebook(path.name, content) else decode(content)
+        yield f"{stem}.py", text
+
+
+def _is_ours(path: PurePosixPath, provided: tuple[str, ...]) -> bool:
+    """Some students hand in the whole handout, with its checks."""
+    return path.name in provided or "checks" in path.parts[:-1]
 
 
 def _as_script(notebook: bytes) -> str:

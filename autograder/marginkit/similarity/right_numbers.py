@@ -57,15 +57,13 @@ def unearned_numbers(
         # A task can pass because the reference stood in for a helper that the student lacks.
         needed |= {helper for id in needed for helper in tasks[id].stood_in} & tasks.keys()
         lacking = [
-            f"{id} {tasks[id].function} {_state(tasks[id])}"
+            f"{id} {tasks[id].function} ({_state(tasks[id])})"
             for id in tasks
             if id in needed and _never_works(tasks[id]) and not _is_inlined(id, tasks, manifest)
         ]
         if lacking:
-            yield (
-                answer.id,
-                f"{answer.id} is right ({answer.read_as}), but {', and '.join(lacking)}.",
-            )
+            said = f"{answer.id} is right ({answer.read_as}), but needs {', '.join(lacking)}."
+            yield answer.id, said
 
 
 def _never_works(result: TaskResult) -> bool:
@@ -82,4 +80,4 @@ def _is_inlined(id: str, tasks: Mapping[str, TaskResult], manifest: Manifest) ->
 
 
 def _state(result: TaskResult) -> str:
-    return "is not written" if result.status == "missing" else "earns no points"
+    return "not written" if result.status == "missing" else "no points"

@@ -12,7 +12,7 @@ from marginkit.course.opening import Announce
 from marginkit.errors import UserError
 from marginkit.gradebook.grades import UNFINISHED, Grades
 from marginkit.gradebook.store.database import FILE, read_gradebook
-from marginkit.similarity.evidence import in_words, shared_parts, side_by_side
+from marginkit.similarity.evidence import comparisons, in_words, shared_parts
 from marginkit.similarity.findings import (
     Cluster,
     Evidence,
@@ -151,11 +151,8 @@ class _Search:
         parts = lru_cache(maxsize=100)(self._parts)
         for pair, match in sorted(self._matches.items()):
             own, other = parts(pair.one), parts(pair.other)
-            comparisons = [
-                side_by_side(own[index], strength, other, self._weights, self._manifest)
-                for index, strength in self._shared[pair].items()
-            ]
-            yield Evidence(match=match, comparisons=comparisons)
+            found = comparisons(own, self._shared[pair], other, self._weights, self._manifest)
+            yield Evidence(match=match, comparisons=list(found))
 
     def _parts(self, index: int) -> list[Part]:
         return parts_of(self._works[index].load(), self._manifest, self._handout)

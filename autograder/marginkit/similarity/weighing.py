@@ -117,12 +117,12 @@ class Weights:
 
 
 def _sections(work: list[Summary]) -> list[list[int]]:
-    """The indices of the tasks in each part of the assignment, such as 3.1 to 3.3."""
+    """The indices of the tasks in each part of the assignment, such as 3.1 to 3.3, then of all."""
     sections = defaultdict(list)
     for index, part in enumerate(work):
         if part.kind == "code":
             sections[part_of(part.item)].append(index)
-    return list(sections.values())
+    return [*sections.values(), [index for tasks in sections.values() for index in tasks]]
 
 
 def _alone_or_together(alone: Floats, gains: Floats) -> Floats:
