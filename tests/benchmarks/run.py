@@ -18,6 +18,7 @@ def main():
     import learning
 
     import review
+    import similarity
 
     benchmarks = {
         "otter": grading.against_otter,
@@ -28,6 +29,7 @@ def main():
         "grid": learning.grid_search,
         "report": learning.report,
         "review": review.pages,
+        "similar": similarity.large_class,
         "scale": grading.scale,
     }
     names = [name for name in sys.argv[1:] if name != "--cpu"]
