@@ -26,7 +26,12 @@ _EXPRESSION_RULES = (
     additions.factors, additions.terms, additions.shapes, additions.lookups, additions.keywords,
     additions.guards,
 )  # fmt: skip
-_STATEMENT_RULES = (statements.rewritten, statements.moved, statements.added)
+_STATEMENT_RULES = (
+    statements.rewritten,
+    statements.moved,
+    statements.added,
+    statements.kept_with_the_best,
+)
 _TOKEN = re.compile(r"\w+|[<>=!]=|[^\s()]")
 _WORD = re.compile(r"[^\W\d]\w*(?:\.\w+)?")
 

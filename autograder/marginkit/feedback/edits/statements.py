@@ -129,6 +129,22 @@ def _move(
     return SmallEdit(piece, nodes[0].lineno, cost, splices)
 
 
+def kept_with_the_best(node: ast.stmt, scope: Scope) -> Iterator[SmallEdit]:
+    """A name is read after its loop, and so has the last pass's value, and not the best one's."""
+    if not isinstance(node, ast.Assign | ast.Return) or not node.value:
+        return
+    piece = scope.piece
+    for use in ast.walk(node.value):
+        if not isinstance(use, ast.Name) or not scope.is_left_over(use.id, node):
+            continue
+        for test in scope.nodes:
+            if isinstance(test, ast.If) and test.lineno < node.lineno and scope.loop_around(test):
+                last, kept = test.body[-1], f"best_{use.id}"
+                at = _line_after(last, scope)
+                keeping = Splice(at, at, f"{_indent(last, scope)}{kept} = {use.id}\n")
+                yield SmallEdit(piece, use.lineno, 1.45, (keeping, Splice(*piece.span(use), kept)))
+
+
 def added(node: ast.stmt, scope: Scope) -> Iterator[SmallEdit]:
     """A new statement straight after this one, or at the end of its block."""
     if node is scope.root or not _has_own_lines(node, scope):
