@@ -29,6 +29,7 @@ MATH_ATTRIBUTES = """display mathvariant stretchy fence form accent lspace rspac
 TAG = re.compile(r"""</?(\w+)(?:\s+[\w-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'<>]+))*\s*/?>|<""")
 SOURCE = re.compile(r"""\ssrc\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.IGNORECASE)
 BRACKETED_FORMULA = re.compile(r"\\\((.{1,500}?)\\\)|\\\[(.{1,500}?)\\\]", re.DOTALL)
+PRODUCT = re.compile(r"(?<=[\w)\]])\*\*?(?=[\w(]|-\d)")
 MACRO = re.compile(r"\\(?:\w*newcommand|\w*newenvironment|[egx]?def|let|Declare\w+)\b")
 
 FindPicture = Callable[[str], str | None]  # from what the student wrote, to an address of ours
@@ -45,8 +46,10 @@ def render_markdown(
     def picture(source: str, description: str) -> str:
         if address := find_picture(source):
             addresses.add(address)
-            return f'<img src="{html.escape(address)}" alt="{html.escape(description)}">'
-        return f"<mark>A picture that is not among the files: {html.escape(source[:200])}</mark>"
+            shown = f'<img src="{html.escape(address)}" alt="The student\'s picture">'
+        else:
+            shown = f"<mark>No such picture is among the files: {html.escape(source[:200])}</mark>"
+        return f"{shown} <em>{html.escape(description)}</em>" if description else shown
 
     def attribute(tag: str, name: str, value: str) -> str | None:
         return None if name == "src" and value not in addresses else value
@@ -70,9 +73,10 @@ def render_markdown(
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("reference")
-    parser.use(dollarmath_plugin, allow_digits=False, allow_labels=False, double_inline=True)
+    parser.use(dollarmath_plugin, allow_labels=False, double_inline=True)
     parser.use(amsmath_plugin)
     parser.inline.ruler.before("escape", "bracketed_formula", _bracketed_formula)
+    parser.inline.ruler.before("emphasis", "product", _product)
     for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
         parser.add_render_rule(kind, _formula)
     for kind in ("html_inline", "html_block"):
@@ -88,6 +92,16 @@ def _bracketed_formula(state: Any, silent: bool) -> bool:
     if found and not silent:
         token = state.push("math_inline" if found[1] else "math_inline_double", "math", 0)
         token.content = found[1] or found[2]
+    if found:
+        state.pos = found.end()
+    return bool(found)
+
+
+def _product(state: Any, silent: bool) -> bool:
+    """The stars of 2*3 and x**2 stay. As emphasis, they would turn 2*3 + 4*5 into 23 + 45."""
+    found = PRODUCT.match(state.src, state.pos, state.posMax)
+    if found and not silent:
+        state.pending += found[0]
     if found:
         state.pos = found.end()
     return bool(found)

@@ -18,7 +18,7 @@ function showRefusal(form, message, actions = {}) {
 }
 
 async function send(form, submitter) {
-  const response = await fetch(submitter?.getAttribute("formaction") ?? form.getAttribute("action"), {
+  const response = await fetch(form.getAttribute("action"), {
     method: "POST",
     body: new FormData(form, submitter),
     headers: { Accept: "application/json" },
@@ -32,6 +32,7 @@ document.addEventListener("submit", async (event) => {
   if (form.method !== "post") return;
   event.preventDefault();
   if (document.querySelector("form[aria-busy]")) return;
+  if (submitter?.dataset.confirm && !confirm(submitter.dataset.confirm)) return;
   form.setAttribute("aria-busy", "true");
   form.querySelector(".refused")?.remove();
   const reply = await send(form, submitter).catch(() => ({ message: UNREACHABLE }));
