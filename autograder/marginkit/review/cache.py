@@ -7,9 +7,11 @@ from typing import Any, TypeVar
 
 from marginkit.gradebook.grade import Grade
 from marginkit.gradebook.grades import Grades
+from marginkit.gradebook.records import PERSON, Decision
 from marginkit.gradebook.store.tables import Gradebook
 
 T = TypeVar("T")
+READ_AFRESH = {"marks", "comments", "decisions"}  # so a Grades outlasts a write to these tables
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class ClassState:
 
     serial: int  # the gradebook's latest change
     grades: Grades  # read it only `through` a connection that is open
+    matched_by_staff: dict[str, Decision]
     summaries: dict[str, Grade]  # each grade, less its tasks' checks and failures
     _derived: dict[Hashable, Any] = field(default_factory=dict)
 
@@ -40,7 +43,8 @@ class ClassCache:
             serial, old = book.latest_change(), self._state
             if old is None or serial < old.serial:  # a backup may have been put back
                 grades = Grades(book)
-                self._state = ClassState(serial, grades, {g.student: _summary(g) for g in grades})
+                summaries = {grade.student: _summary(grade) for grade in grades}
+                self._state = ClassState(serial, grades, book.decisions_on(PERSON), summaries)
             elif serial > old.serial:
                 self._state = _updated(old, book, serial)
             assert self._state
@@ -50,7 +54,8 @@ class ClassCache:
 def _updated(old: ClassState, book: Gradebook, serial: int) -> ClassState:
     changes = book.changes_since(old.serial)
     stale = {student for student, _ in changes}
-    if {table for _, table in changes} <= {"marks", "comments"}:
+    tables, matched = {table for _, table in changes}, book.decisions_on(PERSON)
+    if tables <= READ_AFRESH and matched == old.matched_by_staff:
         grades = old.grades.through(book)
     else:
         grades = Grades(book)
@@ -59,7 +64,7 @@ def _updated(old: ClassState, book: Gradebook, serial: int) -> ClassState:
         student: _summary(grades.of(student)) if student in stale else old.summaries[student]
         for student in grades.records
     }
-    return ClassState(serial, grades, summaries)
+    return ClassState(serial, grades, matched, summaries)
 
 
 def _affected_by_others(old: Grades, new: Grades) -> set[str]:

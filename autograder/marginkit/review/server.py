@@ -21,6 +21,8 @@ MAX_UPLOAD_BYTES = 4 * 2**30
 
 def listen(host: str, port: int | None) -> socket.socket:
     """Without a port, it takes the first free one of a few, so that links outlast a restart."""
+    if not host.strip():
+        raise UserError("--host is empty. Give a name or an address, or leave the option out.")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     for candidate in USUAL_PORTS if port is None else [port]:
         try:

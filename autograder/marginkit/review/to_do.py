@@ -26,8 +26,9 @@ class Matter(NamedTuple):
 @dataclass
 class ToDo:
     matters: dict[str, list[Matter]] = field(default_factory=lambda: defaultdict(list))  # by kind
-    regrade: Counter[str] = field(default_factory=Counter)  # how many students, by the reason
-    outdated_marks: dict[str, Counter[str]] = field(default_factory=dict)  # so, by question
+    regrade: dict[str, list[Grade]] = field(default_factory=dict)  # by the reason
+    needs_download: bool = False  # to regrade a result from format 1, which kept no files
+    outdated_marks: dict[str, Counter[str]] = field(default_factory=dict)  # by question
     keepable: set[str] = field(default_factory=set)  # questions that were edited under their marks
     unreadable: list[Grade] = field(default_factory=list)
     warnings: list[tuple[Grade, str]] = field(default_factory=list)
@@ -43,7 +44,9 @@ def to_do(state: ClassState, grades: Grades) -> ToDo:
         matters = matters_of(grades, grade)
         for matter in matters:
             if matter.kind == "regrade":
-                found.regrade[matter.message] += 1
+                found.regrade.setdefault(matter.message, []).append(grade)
+                record = grades.records[grade.student]
+                found.needs_download |= record.has_submission and not record.files
             elif matter.kind == "mark":
                 found.outdated_marks.setdefault(matter.item, Counter())[matter.message] += 1
                 if not any(

@@ -8,6 +8,9 @@ function keyName(event) {
   return event.key;
 }
 
+// A click in a student's document would otherwise take the keys with it.
+window.addEventListener("blur", () => setTimeout(() => document.querySelector("iframe:hover")?.blur()));
+
 document.addEventListener("keydown", (event) => {
   if (event.altKey || event.ctrlKey || event.metaKey || event.isComposing) return;
   const { target } = event;
