@@ -111,10 +111,20 @@ def test_every_page_opens_whatever_became_of_a_student(course, ines):
 def test_a_renamed_student_keeps_their_marks(course, ines):
     course.grade(ADA)
     ines().submit("answers/W1/next", "#mark", earned="b")
+    ines().submit("students/ada/files?name=stumps.py", "form.commenting", text="Tidy.")
     (course.folder / "class/ada").rename(course.folder / "class/lovelace")
     course.grade()
     ines().submit("to-do", "#renamed form", reason="The same person")
     assert exported(course, ines) == {"lovelace": "93"}
+    assert "Tidy." in ines().open("students/lovelace/feedback").text
+
+
+def test_an_old_download_can_be_let_stand(course, ines):
+    for attachment, score in ((2, 20), (1, 10)):
+        write_tree(course.folder, {f"{score}/ada_101_{attachment}_stumps.py": code(score)})
+        course.grade(path=score)
+    ines().submit("to-do", "#older form.matter", reason="The second was a draft")
+    assert list(exported(course, ines).values()) == ["10"]
 
 
 def test_a_team_is_overridden_together_unless_staff_say_otherwise(course, ines):

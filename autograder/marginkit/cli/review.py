@@ -62,6 +62,7 @@ def command(
         people = [give_link(book, by or account_name(), is_instructor=True)]
         people += [give_link(book, name, is_instructor=False) for name in markers]
         site = Site(folder, frozenset(name.lower() for name in (host, socket.gethostname())))
+        click.echo("Reading the class.", err=True)
         with book.snapshot():
             site.cache.state_of(book)
         site.upkeep.run()

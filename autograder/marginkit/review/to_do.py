@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from marginkit.gradebook import rollbacks
 from marginkit.gradebook.export import conflict, obstacle
 from marginkit.gradebook.grade import Grade
 from marginkit.gradebook.grades import Grades
@@ -17,7 +18,7 @@ NAMES_A_COMMAND = re.compile(r"`(?:marks|marginkit|grade)\b| --\w|^If not,")
 class Matter(NamedTuple):
     """One thing to settle for one student."""
 
-    kind: str  # a Hold's, or "error", "unmatched" or "conflict"
+    kind: str  # a Hold's, or "error", "unmatched", "conflict" or "older"
     grade: Grade
     item: str
     message: str
@@ -66,7 +67,10 @@ def to_do(state: ClassState, grades: Grades) -> ToDo:
 
 
 def matters_of(grades: Grades, grade: Grade) -> list[Matter]:
-    found = [(hold.kind, hold.item, hold.message) for hold in grade.holds]
+    found = [
+        ("older" if rollbacks.DOUBT in hold.message else hold.kind, hold.item, hold.message)
+        for hold in grade.holds
+    ]
     others = []
     if grade.status == "grader_error" and not grade.is_overridden:
         others.append(("error", "", grade.message))
@@ -82,7 +86,7 @@ def matters_of(grades: Grades, grade: Grade) -> list[Matter]:
 
 def without_commands(message: str) -> str:
     """A hold's message ends with the command that settles it, and a page has a form for that."""
-    sentences = re.split(r"(?<=\.) (?=[A-Z`])", message)
+    sentences = re.split(r"(?<=[.?]) (?=[A-Z`])", message)
     return " ".join([sentences[0], *(s for s in sentences[1:] if not NAMES_A_COMMAND.search(s))])
 
 

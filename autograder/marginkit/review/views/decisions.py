@@ -81,6 +81,14 @@ def accept(visit: Visit) -> Response:
     return _recorded(visit, staff.accept(student))
 
 
+@blueprint.post("/accept-download")
+@for_instructors
+def accept_download(visit: Visit) -> Response:
+    staff = visit.staff(flask.request.form["reason"], [])
+    staff.accept_download()
+    return visit.done(f"The older files of {counted(len(staff.decided_for), 'student')} stand.")
+
+
 @blueprint.post("/drop")
 @for_instructors
 def drop(visit: Visit) -> Response:
