@@ -36,5 +36,5 @@ def test_a_cluster_leads_to_its_pairs_side_by_side(course, client_for):
     marker = client_for("lee", is_instructor=False)
     assert marker.get(f"{marker.root}/similarity/1").status_code == 403
     assert client.get(f"{client.root}/similarity/9").status_code == 404
-    course.grade({"y.py": SEPARATE["sample-2"]})
+    course.grade({"y.py": SEPARATE["sample-2"]}, "--assignment", ROOT)
     assert "graded again" in page(f"{client.root}/similarity").text

@@ -61,7 +61,7 @@ def test_disguised_copies_are_listed_and_nothing_else_changes(course, compare):
     graded_files = [course.out / "grades.csv", *course.out.glob("[fr]e*/*")]
     before = [path.read_bytes() for path in graded_files]
     course.run("similar", "grades")
-    course.run("grade", "class", "-o", "grades")
+    course.run("grade", "class", "-o", "grades", "--assignment", ROOT)
     assert len(before) > 20 and before == [path.read_bytes() for path in graded_files]
 
 
