@@ -122,6 +122,7 @@ KEEPING = [
     "SEEN = {}\ndef double(x): return SEEN.setdefault(x, 2 * x)",
     "N = 0\ndef double(x):\n    global N\n    N += 1",
     "def double(x, seen=[]): return 2 * x",
+    "twice = lambda x, seen=[]: 2 * x\ndef double(x): return twice(x)",
     "def double(x):\n    double.last = x",
     "def double(x):\n    double.__dict__['last'] = x",
     "def double(x):\n    setattr(double, 'last', x)",
@@ -137,6 +138,7 @@ KEEPING = [
     "def double(x): open('last', 'w').write(str(x))",
 ]
 PLAIN = [
+    "twice = lambda x: [2 * x].__getitem__(0)\ndef double(x): return twice(x)",
     DOUBLE + "results = [double(n) for n in range(9)]",
     "TWO = -(-2.0)\ndef double(x, by=TWO): return by * x",
     "import numpy as np\ndef double(x, rng: np.random.Generator): return rng.random()",

@@ -16,7 +16,8 @@ _PLAIN_LIBRARIES = {
 _PLAIN_DECORATORS = {"dataclass", "property", "staticmethod"}
 # Names by which code reaches files, a library's settings, or its own modules and functions.
 _REACHES_STATE = re.compile(
-    r"open|exec|eval|globals|vars|delattr|save\w*|tofile|dump|memmap|seed|__(?!init__)\w+__"
+    r"open|exec|eval|globals|vars|delattr|save\w*|tofile|dump|memmap|seed"
+    r"|__(?!init__|getitem__|len__|name__)\w+__"
     r"|set(?!$|default$|diff1d$|xor1d$|_params$)(attr|err\w*|bufsize|_\w+)"
 )
 _CONSTANT_PARTS = (
@@ -64,6 +65,8 @@ def _is_decorated(node: ast.FunctionDef | ast.ClassDef) -> bool:
 
 
 def _is_constant(value: ast.expr | None) -> bool:
+    if isinstance(value, ast.Lambda):
+        return all(map(_is_constant, [*value.args.defaults, *value.args.kw_defaults]))
     if isinstance(value, ast.Subscript):  # a type, such as Callable[[Array], Array]
         return all(isinstance(part, (*_CONSTANT_PARTS, ast.List)) for part in ast.walk(value))
     return value is None or all(isinstance(part, _CONSTANT_PARTS) for part in ast.walk(value))
