@@ -1,9 +1,13 @@
 """Marking answers through the pages' own forms."""
 
 import base64
+import io
 import json
+import re
 
 import pytest
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
 
 from classroom import code, fill_in, zipped
 from marginkit.review.documents import NOT_SHOWN, document_html
@@ -111,6 +115,22 @@ def test_a_pasted_picture_and_the_model_answer_are_shown(course, ines):
     page = ines().open(NEXT)
     assert page.select_one("#answer img")["src"] == f"data:image/png;base64,{picture}"
     assert page.select_one("#model .prose").text.strip() == "It is so."
+
+
+def test_a_pdf_opens_at_the_first_page_that_names_the_question():
+    saved = io.BytesIO()
+    with PdfPages(saved) as pdf:
+        for text in ("Homework", "Question 2", "W2, continued"):
+            figure = Figure(figsize=(3, 0.5))
+            figure.text(0, 0.5, text)
+            pdf.savefig(figure)
+    shown = document_html(".pdf", saved.getvalue(), ("W1", "W2"))
+    assert re.findall(r'id="(\w+)"|Page (\d)', shown) == [
+        ("", "1"),
+        ("W2", ""),
+        ("", "2"),
+        ("", "3"),
+    ]
 
 
 def test_a_word_file_is_shown_and_a_damaged_pdf_is_offered_for_download():

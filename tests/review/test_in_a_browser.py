@@ -82,6 +82,7 @@ def test_from_a_fresh_grading_to_its_export_by_keyboard(course, new_page):
         assert page.inner_text("#notice") == "Gave 80 to 1 student."
         press(page, "g", "t")
         press(page, "e")
+        press(page, "e")  # a second export replaces the first
         with page.expect_download() as download:
             page.keyboard.press("1")
         upload = read_csv(download.value.path())[1:]

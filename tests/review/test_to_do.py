@@ -2,17 +2,20 @@
 
 import io
 import random
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
 import tiny
-from classroom import code, read_csv, task, write_tree
+from classroom import code, read_csv, task, write_tree, zipped
 from marginkit.checking.results import CodeResult
 from marginkit.gradebook.grades import Grades
 from marginkit.gradebook.store.database import open_gradebook
 from marginkit.review.cache import ClassCache
 from reviewing import text_of
+from support import ROOT
 
 ADA = {"ada/stumps.py": code(90), "ada/answers.md": "## W1\nMine."}
 
@@ -22,6 +25,17 @@ def exported(course, ines):
     assert "all ready" in text_of(page, "#standing")
     ines().submit(page, "#export form", system="csv")
     return {row["name"]: row["score"] for row in read_csv(course.out / "export/csv-upload.csv")}
+
+
+def open_every_page(person):
+    seen, waiting = set(), ["to-do"]
+    while waiting:
+        for link in person.open(waiting.pop()).select("a[href^='/']:not([download]), iframe"):
+            address = (link.get("href") or link["src"]).partition("#")[0]
+            if address not in seen:
+                seen.add(address)
+                waiting.append(address)
+    return seen
 
 
 def test_a_stale_override_is_set_again(course, ines):
@@ -97,15 +111,18 @@ def test_every_page_opens_whatever_became_of_a_student(course, ines):
     files = {"bo.py": code(1), "cy.zip": b"", "<b> #1 100%.py": code(2), "ada/a.bin": b"\0\xff"}
     course.grade(ADA | files, "--roster", "roster.csv", status=1)
     course.marks("override", "di", "W1", 2, "--reason", "On paper")
-    person, waiting = ines(), ["to-do"]
-    seen = set()
-    while waiting:
-        for link in person.open(waiting.pop()).select("a[href^='/']:not([download]), iframe"):
-            address = (link.get("href") or link["src"]).partition("#")[0]
-            if address not in seen:
-                seen.add(address)
-                waiting.append(address)
-    assert sum(address.endswith("/feedback") for address in seen) == 5
+    assert sum(address.endswith("/feedback") for address in open_every_page(ines())) == 5
+
+
+def test_every_page_opens_for_a_gradebook_of_format_1(course, site, ines):
+    course.add_late_rule()
+    course.out.mkdir()
+    script = (ROOT / "tests/gradebook/format_1/gradebook.sql").read_text("utf-8")
+    with closing(sqlite3.connect(course.out / "gradebook.sqlite")) as db:
+        db.executescript(script.replace("COURSE", course.folder.as_posix()))
+    site.upkeep.run()
+    assert any("/answers/W1/of/" in address for address in open_every_page(ines()))
+    assert course.scores["Ada-Sample_11"] == 84.6
 
 
 def test_a_renamed_student_keeps_their_marks(course, ines):
@@ -145,13 +162,19 @@ def test_a_regrade_is_started_from_the_page(course, site, ines):
     course.grade({"ada/numbers_task.py": tiny.RIGHT})  # by the stand-in, which gives it nothing
     write_tree(course.folder, {"solutions/records.py": '"""Edited."""\n'})
     site.upkeep.run()
-    ines().submit("to-do", "#regrade form")
+    assert ines().open("to-do").select_one("#regrade form")
+    download = zipped({"ada/numbers_task.py": tiny.RIGHT, "bo/numbers_task.py": tiny.DOUBLE})
+    uploads = {
+        "download": (io.BytesIO(download), "../class.zip"),
+        "roster": (io.BytesIO(b"Username,Name\nada,Ada\nbo,Bo\n"), "roster.csv"),
+    }
+    ines().submit("to-do", "#newer form", **uploads)
     assert ines().open("to-do").select_one("#regrading")
     while site.regrader.is_running:
         ines().open("students/ada")
         time.sleep(0.2)
-    assert "1 graded" in text_of(ines().open("to-do"), "#regraded")
-    assert exported(course, ines) == {"ada": "6"}
+    assert "2 graded" in text_of(ines().open("to-do"), "#regraded")
+    assert exported(course, ines) == {"Ada": "6", "Bo": "2"}
 
 
 def test_the_cache_follows_any_other_commands_writes(course):

@@ -1,5 +1,6 @@
 """The web application: its parts, its navigation, its headers and its errors."""
 
+from functools import cache
 from typing import NamedTuple
 
 import flask
@@ -23,6 +24,7 @@ from marginkit.review.views import (
     to_do,
 )
 from marginkit.review.visit import Outdated, current_marker, html, templates, wants_json
+from marginkit.stamps import stamp
 
 
 class Tab(NamedTuple):
@@ -71,6 +73,7 @@ def create_app(site: Site) -> flask.Flask:
         app.register_error_handler(kind, _refusal)
     app.wsgi_app = Gate(app.wsgi_app, site)  # type: ignore[method-assign]
     templates().globals.update(url_for=flask.url_for, request=flask.request, tabs=_tabs)
+    templates().globals.update(asset=_asset_address)
     templates().filters.update(with_colours=with_colours, without_commands=without_commands)
     return app
 
@@ -86,7 +89,18 @@ def _home() -> Response:
 def _asset(name: str) -> Response:
     if name not in ASSETS:
         flask.abort(404)
-    return Response(templates().get_template(name).render(), mimetype=ASSETS[name])
+    kept = {"Cache-Control": "private, max-age=86400, immutable"}
+    return Response(_asset_text(name), mimetype=ASSETS[name], headers=kept)
+
+
+def _asset_address(name: str) -> str:
+    """It changes with the content, so a browser can keep each version."""
+    return flask.url_for("asset", name=name, version=stamp(_asset_text(name).encode()))
+
+
+@cache
+def _asset_text(name: str) -> str:
+    return templates().get_template(name).render()
 
 
 def _with_headers(response: Response) -> Response:

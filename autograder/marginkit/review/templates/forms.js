@@ -27,6 +27,13 @@ async function send(form, submitter) {
   return { ok: response.ok, ...(isJson ? await response.json() : { message: await response.text() }) };
 }
 
+function goTo(address) {
+  // An address that differs only after its # would not be loaded again.
+  const isHere = address.pathname === location.pathname && address.search === location.search;
+  if (isHere) location.reload();
+  else location.assign(address);
+}
+
 document.addEventListener("submit", async (event) => {
   const { target: form, submitter } = event;
   if (form.method !== "post") return;
@@ -36,7 +43,7 @@ document.addEventListener("submit", async (event) => {
   form.setAttribute("aria-busy", "true");
   form.querySelector(".refused")?.remove();
   const reply = await send(form, submitter).catch(() => ({ message: UNREACHABLE }));
-  if (reply.ok) return reply.address ? location.assign(reply.address) : location.reload();
+  if (reply.ok) return goTo(new URL(reply.address ?? location.href, location.href));
 
   form.removeAttribute("aria-busy");
   const actions = {};
