@@ -29,12 +29,14 @@ def write_sample_class(
     right = solution_files(assignment)
     answers = {path.name: path.read_bytes() for path in assignment.solutions.glob("answers.md")}
 
-    # The last file is not started, and the task with the most known mistakes has the first of them.
+    # The last file is not started, and the task with the most known mistakes has a usual one.
     partly = dict(right)
     if mistakes := [m for m in catalogue.read_catalogue(assignment, "mistake") if m.task in tasks]:
         ((hardest, _),) = Counter(mistake.task for mistake in mistakes).most_common(1)
-        first = next(mistake for mistake in mistakes if mistake.task == hardest)
-        partly = dict(catalogue.as_work([first], assignment).files)
+        own_mistakes = [mistake for mistake in mistakes if mistake.task == hardest]
+        spellings = Counter(mistake.id for mistake in own_mistakes)
+        usual = max(own_mistakes, key=lambda mistake: spellings[mistake.id])
+        partly = dict(catalogue.as_work([usual], assignment).files)
     last = list(tasks.values())[-1].file
     partly[last] = templates[last]
 
