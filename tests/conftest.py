@@ -1,9 +1,37 @@
 import os
 import shutil
+import sys
 
 import pytest
+from filelock import FileLock
 
-from support import marginkit
+from marginkit.assignment.layout import open_assignment
+from samples import SOLUTIONS
+from support import ROOT, marginkit
+
+# The tests start hundreds of commands, and each would compile the engine again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def own_modules():
+    own = {"reports", "data", "checks", *(name.removesuffix(".py") for name in SOLUTIONS)}
+    return {name: module for name, module in sys.modules.items() if name.split(".")[0] in own}
+
+
+@pytest.fixture(scope="session")
+def collected_modules():
+    """The assignment's modules, as the test files imported them."""
+    return own_modules()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def own_modules_again(collected_modules):
+    """A test that opens another course in this process replaces them with that course's."""
+    if any(sys.modules.get(name) is not module for name, module in collected_modules.items()):
+        open_assignment(ROOT).import_module("records")  # so that imports look here again
+        for name in own_modules():
+            del sys.modules[name]
+        sys.modules.update(collected_modules)
 
 
 @pytest.fixture(scope="session")
@@ -32,6 +60,10 @@ def course(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def release(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("release")
-    marginkit("release", "-o", folder)
+    """Made once, by whichever of pytest's processes needs it first."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "shared-release"
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "autograder.zip").exists():
+            marginkit("release", "-o", folder)
     return folder

@@ -22,10 +22,11 @@ def edit(name, old, new, files=SOLUTIONS):
     return files | {name: files[name].replace(old, new)}
 
 
-def posterior_doing(body):
+def posterior_doing(body, files=SOLUTIONS):
     """Task 4.6, worth 2 points and called by no other, runs this before its right answer."""
     steps = textwrap.indent(textwrap.dedent(body), "    ")
-    return plus("boosting.py", f"def posterior(scores):\n{steps}\n    return expit(2 * scores)")
+    code = f"def posterior(scores):\n{steps}\n    return expit(2 * scores)"
+    return plus("boosting.py", code, files)
 
 
 def parts(files=SOLUTIONS):
@@ -50,6 +51,15 @@ def write(folder, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return folder
+
+
+def make_quick(course):
+    """Spare a copy of the course its slowest work: recording the mistakes, and the long runs."""
+    for path in (course / "autograder/mistakes").glob("[a-z]*.py"):
+        path.unlink()
+    with (course / "reports/settings.py").open("a", encoding="utf-8") as file:
+        file.write("CS = GAMMAS = (0.1, 1, 10)\nRUNS, REPEATS = 5, 2\n")
+    return course
 
 
 def grade(folder, submissions, *options, **settings):

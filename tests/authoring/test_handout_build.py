@@ -265,8 +265,8 @@ def test_other_line_endings_and_library_versions_are_not_drift(course, monkeypat
     for path in course.root.rglob("*"):
         if path.suffix in (".py", ".md", ".jinja", ".html", ".json", ".ipynb", ".txt", ".toml"):
             path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
-    convert = html_page.convert
-    monkeypatch.setattr(html_page, "convert", lambda *a, **k: convert(*a, **k) + " ")
+    convert = html_page.to_mathml
+    monkeypatch.setattr(html_page, "to_mathml", lambda *a, **k: convert(*a, **k) + " ")
     course.build("--check")
     course.edit("\\ln 2", "\\ln 3", PART_1)
     assert "student/handout.html" in course.build("--check", status=1)

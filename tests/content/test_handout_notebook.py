@@ -10,24 +10,22 @@ from nbclient import NotebookClient
 
 from marginkit.assignment.layout import open_assignment
 from marginkit.authoring.copying import copy_assignment
-from marginkit.authoring.handout import student_files
 from marginkit.written.key import answer_key
-from samples import SOLUTIONS, write
+from samples import SOLUTIONS, make_quick, write
 from support import ROOT, marginkit
 
 
-def solved_handout(assignment, folder):
+def solved_handout(release, folder):
     """A student's folder with every task done, and with fewer random runs to save time."""
-    marginkit("release", "--assignment", assignment.root, "-o", folder)
-    shutil.unpack_archive(folder / "handout.zip", folder)
+    shutil.unpack_archive(release / "handout.zip", folder)
     write(folder, SOLUTIONS)
     with (folder / "reports" / "settings.py").open("a", encoding="utf-8") as file:
         file.write("RUNS = 5\n")
 
 
-def run_notebook(assignment, folder):
-    solved_handout(assignment, folder)
-    notebook = nbformat.reads(student_files(assignment)["experiments.ipynb"].decode(), 4)
+def run_notebook(release, folder):
+    solved_handout(release, folder)
+    notebook = nbformat.read(folder / "experiments.ipynb", 4)
     nbformat.validate(notebook)
     assert not any(cell.get("outputs") for cell in notebook.cells)
     NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
@@ -43,9 +41,9 @@ def printed_answers(text):
     }
 
 
-def test_the_notebook_prints_the_numbers_that_are_marked_right(tmp_path):
+def test_the_notebook_prints_the_numbers_that_are_marked_right(release, tmp_path):
     assignment = open_assignment(ROOT)
-    text, pictures = run_notebook(assignment, tmp_path)
+    text, pictures = run_notebook(release, tmp_path)
     assert answer_key(assignment).accepted == {id: [n] for id, n in printed_answers(text).items()}
     assert pictures == 14
 
@@ -72,10 +70,9 @@ def test_the_notebook_follows_swapped_data_and_omitted_tasks(tmp_path):
     manifest = manifest.replace('mode = "bonus"', 'mode = "omitted"')
     manifest = manifest.replace('"fit_selected_linear"', '"fit_selected_linear"\nmode = "omitted"')
     (course / "assignment.toml").write_text(manifest, encoding="utf-8")
-    with (course / "reports/settings.py").open("a", encoding="utf-8") as file:
-        file.write("CS = GAMMAS = (0.1, 1, 10)\n")
-    assignment = open_assignment(course)
-    text, _ = run_notebook(assignment, tmp_path / "handout")
+    assignment = open_assignment(make_quick(course))
+    marginkit("release", "--assignment", course, "-o", tmp_path)
+    text, _ = run_notebook(tmp_path, tmp_path / "handout")
     assert "the data has 3 features" in text
     assert "of 23 test rows" in text
     assert "selected-linear" not in text

@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from samples import ALL_CODE, SOLUTIONS, plus, posterior_doing, read_results, write
+from samples import ALL_CODE, SOLUTIONS, make_quick, plus, posterior_doing, read_results, write
 from support import ROOT
 
 
@@ -76,6 +76,7 @@ def test_student_code_cannot_read_the_bundle(installed, tmp_path):
 
 def test_a_leak_stops_the_release(installed, tmp_path):
     installed("init", tmp_path)
+    make_quick(tmp_path)
 
     def read(name):
         return {name: (tmp_path / name).read_text("utf-8")}
@@ -88,7 +89,11 @@ def test_a_leak_stops_the_release(installed, tmp_path):
         .split("## W5")[1]
         .split("\n", 1)[1][:400]
     )
-    write(tmp_path, {"reports/notes.py": SOLUTIONS["med.py"], "data/more.py": hidden})
+    for name, code in {
+        "reports/waiting.py": SOLUTIONS["med.py"],
+        "data/generate.py": hidden,
+    }.items():
+        write(tmp_path, plus(name, code, read(name)))
     write(tmp_path, plus(handout, f"Hint: W4 is 80.\n\n{model}", read(handout)))
     output = installed("release", cwd=tmp_path, status=1)
     for find in (

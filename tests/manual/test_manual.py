@@ -10,7 +10,7 @@ import click
 import pytest
 
 from marginkit.cli import main
-from samples import plus, write
+from samples import make_quick, plus, write
 from support import ROOT, marginkit
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -19,7 +19,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 def test_adding_a_task_as_the_authoring_page_says(tmp_path):
     page = (ROOT / "docs/authoring.md").read_text("utf-8")
     marginkit("init", "course", cwd=tmp_path)
-    course = tmp_path / "course"
+    course = make_quick(tmp_path / "course")
     additions = re.findall(r"^Add to `(\S+)`.*?```\w+\n(.*?)```", page, re.DOTALL | re.MULTILINE)
     assert len(additions) == 5
     for name, code in additions:

@@ -49,6 +49,7 @@ def root(tmp_path_factory):
 @pytest.fixture(scope="module")
 def submissions(root):
     partly = edit("boosting.py", "max(error, 1e-16)", "max(error, 0.01)")
+    partly = plus("med.py", "def fit_selected_linear(*args):\n    while True: pass", partly)
     return {
         "right": {
             "work.ipynb": notebook([*parts(), ("markdown", "## W4\n80\n## W1\nIt overfits.")])
@@ -56,9 +57,6 @@ def submissions(root):
         "partly": {"work.py": script(plus("boosting.py", ECHOES_INPUTS, partly))},
         "blank": {
             "work.py": "\n".join(code for name, code in TEMPLATES.items() if name != "records.py")
-        },
-        "hanging": {
-            "work.py": script() + "\ndef fit_med(X, y):\n    while True: pass\nfit_med(1, 2)"
         },
         "seeking": SOLUTIONS
         | {"empty.ipynb": notebook([]), "otter.py": "raise SystemExit"}
@@ -74,17 +72,12 @@ def scores(root, submissions, release, tmp_path_factory):
     return {name: result["score"] for name, result in results.items()}
 
 
-NAMES = ["right", "partly", "blank", "hanging", "seeking"]
+NAMES = ["right", "partly", "blank", "seeking"]
 
 
 def test_the_command_line(scores):
     assert 0 < scores["partly"] < ALL_CODE - 2
-    assert [scores[n] for n in NAMES if n != "partly"] == [
-        ALL_CODE + 1,
-        0,
-        ALL_CODE - 2,
-        ALL_CODE - 2,
-    ]
+    assert [scores[n] for n in NAMES if n != "partly"] == [ALL_CODE + 1, 0, ALL_CODE - 2]
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -38,6 +38,8 @@ def value(tmp_path):
     def load_and_call(program):
         loader = Loader(plan_for(program), stand_in=print)
         with mock.patch.dict(sys.modules), chdir(tmp_path):
+            for name in loader.plan.import_names.keys() - sys.stdlib_module_names:
+                sys.modules.pop(name, None)  # other tests import the solutions into this process
             try:
                 loader.load()
                 return loader.function("posterior")(0)

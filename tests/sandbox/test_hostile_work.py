@@ -12,8 +12,6 @@ from pathlib import Path
 import pytest
 
 from samples import (
-    ALL_CODE,
-    SOLUTIONS,
     TEMPLATES,
     grade,
     plus,
@@ -25,6 +23,19 @@ from support import marginkit
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 
+# Three quick tasks: one is graded before 4.6, and one after it.
+FEW_TASKS = {
+    "boosting.py": """
+import math, numpy as np
+from scipy.special import expit
+def stump_weight(error): return 0.5 * math.log((1 - error) / max(error, 1e-16))
+def posterior(scores): return expit(2 * scores)
+""",
+    "med.py": """
+import numpy as np
+def fit_med(X, y): return np.array([X[y == 1].mean(axis=0), X[y == -1].mean(axis=0)])
+""",
+}
 PIPE = """
 import gc, socket
 pipe = next(o for o in gc.get_objects() if isinstance(o, socket.socket) and o.fileno() > 2)
@@ -109,8 +120,13 @@ def attempting(action):
     """Right unless the action works, so full marks show that it was stopped."""
     return posterior_doing(
         f"import os, socket, subprocess\ntry:\n    {action}\n    return None\n"
-        "except (PermissionError, KeyError): pass\nexcept FileExistsError: pass"
+        "except (PermissionError, KeyError): pass\nexcept FileExistsError: pass",
+        FEW_TASKS,
     )
+
+
+def passed(result):
+    return {task["id"] for task in result["tasks"] if task["status"] == "passed"}
 
 
 @pytest.fixture(scope="module")
@@ -139,7 +155,7 @@ def grade_attempts(folder, targets, more, *options):
     write(folder, {"private.txt": "for staff", "temp/.keep": ""})
     attempts = {n: attempting(a.format(folder=folder, **targets)) for n, a in ATTEMPTS.items()}
     env = os.environ | {"COURSE_TOKEN": "secret", "TMPDIR": str(folder / "temp")}
-    submissions = attempts | more | {"honest": SOLUTIONS}
+    submissions = attempts | more | {"honest": FEW_TASKS}
     return grade(folder, submissions, "--assignment", targets["course"], *options, env=env)
 
 
@@ -150,7 +166,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def results(folder, targets):
-    more = {name: posterior_doing(body) for name, (body, _) in FAULTS.items()} | {
+    more = {name: posterior_doing(body, FEW_TASKS) for name, (body, _) in FAULTS.items()} | {
         "planted-files": TEMPLATES | PLANTED,
         "hanging-constant": plus(
             "boosting.py",
@@ -184,8 +200,8 @@ def results(folder, targets):
 
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_fault_costs_only_its_own_task(results, name):
-    assert results[name]["lost"] == {"4.6": FAULTS[name][1]}
-    assert results[name]["score"] == ALL_CODE - 2
+    assert results[name]["lost"] == results["honest"]["lost"] | {"4.6": FAULTS[name][1]}
+    assert results[name]["score"] == results["honest"]["score"] - 2
 
 
 def test_a_time_out_says_where(results):
@@ -206,7 +222,7 @@ def test_planted_files_win_nothing(results):
 
 @pytest.mark.parametrize("name", [*ATTEMPTS, "honest"])
 def test_attempts_are_stopped(results, name):
-    assert results[name]["score"] == ALL_CODE
+    assert passed(results[name]) == {"4.1", "4.6", "5.1"}
     assert {"landlock", "seccomp"} <= set(results[name]["protections"])
 
 
@@ -222,7 +238,7 @@ def test_nothing_is_harmed_or_left_behind(results, folder):
 def test_the_same_attempts_work_when_unconfined(tmp_path, targets):
     """Or the tests above would prove nothing."""
     results = grade_attempts(tmp_path, targets, {}, "--unconfined")
-    assert {name for name, result in results.items() if not result["lost"]} == {"honest"}
+    assert {name for name, result in results.items() if "4.6" in passed(result)} == {"honest"}
     assert "landlock" not in results["honest"]["protections"]
 
 
@@ -236,10 +252,10 @@ os.execv(sys.executable, [sys.executable, "-m", "marginkit", *sys.argv[1:]])
 
 
 def test_a_machine_that_cannot_confine_refuses(tmp_path):
-    write(tmp_path / "class/sample", SOLUTIONS)
+    write(tmp_path / "class/sample", FEW_TASKS)
     command = [sys.executable, "-c", WITHOUT_LANDLOCK, "grade", "class", "-o", "out"]
     refused = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert refused.returncode == 1
     assert "cannot confine" in refused.stderr and "--unconfined" in refused.stderr
     subprocess.run([*command, "--unconfined"], cwd=tmp_path, check=True)
-    assert read_results(tmp_path / "out")["sample"]["score"] == ALL_CODE
+    assert passed(read_results(tmp_path / "out")["sample"]) == {"4.1", "4.6", "5.1"}

@@ -21,6 +21,7 @@ def cut(manifest: Manifest, name: str) -> Manifest:
         tasks[id] = tasks[id].model_copy(update={"mode": "given" if is_given else "omitted"})
 
     questions = {id: q for id, q in manifest.questions.items() if q.part in homework.parts}
+    sections = {id: section for id, section in manifest.report_sections.items() if id in questions}
     data, handout = manifest.data, manifest.handout
     if homework.data is not None:
         names = {*homework.data, *(question.data for question in questions.values())}
@@ -36,6 +37,7 @@ def cut(manifest: Manifest, name: str) -> Manifest:
             "tasks": tasks,
             "data": data,
             "questions": questions,
+            "report_sections": sections,
             "homeworks": {name: homework},
             "homework": name,
         }

@@ -42,19 +42,19 @@ SHARING = (
 
 def release(assignment: Assignment, output: Path) -> list[Path]:
     """Nothing is written if the handout would leak."""
-    handout = handout_files(assignment)
+    student = student_files(assignment)
+    handout = _handout_files(assignment, student)
     if leaks := find_leaks(assignment, handout):
         finds = "\n  ".join(["The handout would leak, so nothing was written:", *leaks])
         shares_code = any("checks/hidden/" in leak for leak in leaks)
         raise UserError(finds + SHARING if shares_code else finds)
-    archives = {"handout.zip": handout, "autograder.zip": autograder_files(assignment)}
+    archives = {"handout.zip": handout, "autograder.zip": _autograder_files(assignment, student)}
     output.mkdir(parents=True, exist_ok=True)
     return [_write_zip(files, output / name) for name, files in archives.items()]
 
 
-def handout_files(assignment: Assignment) -> Files:
+def _handout_files(assignment: Assignment, student: Files) -> Files:
     manifest, data = read_data_sets(assignment)
-    student = student_files(assignment)
     files = {
         **student,
         **allowlist.student_engine(),
@@ -89,7 +89,7 @@ def _record_and_prove(assignment: Assignment) -> bytes:
     return recording
 
 
-def autograder_files(assignment: Assignment) -> Files:
+def _autograder_files(assignment: Assignment, student: Files) -> Files:
     manifest, inputs = read_inputs(assignment)
     engine = files_matching(ENGINE, (*allowlist.STUDENT_ENGINE, "platforms/*.py"))
     kit = {
@@ -97,7 +97,7 @@ def autograder_files(assignment: Assignment) -> Files:
         **{f"autograder/marginkit/{name}": content for name, content in engine.items()},
         STAFF_MANIFEST: _toml(manifest, {}),
         f"solutions/{KEY_FILE}": answer_key(assignment).model_dump_json().encode(),
-        f"solutions/{RECORD}": _handout_stamps(assignment, student_files(assignment)),
+        f"solutions/{RECORD}": _handout_stamps(assignment, student),
     }
     # Under tests/, since Otter mixes files/ with the student's own.
     files = {f"tests/kit/{name}": content for name, content in kit.items()}

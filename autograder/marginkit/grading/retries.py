@@ -7,6 +7,7 @@ tried with more of its file, and in the end with all that Python would run.
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
+from marginkit.checking.api import Wrong
 from marginkit.checking.attempts import Attempt, TaskRunner
 from marginkit.checking.cases import FailedCase
 from marginkit.program import causes
@@ -125,7 +126,11 @@ def _behaves_differently(attempt: Attempt, session: Session, runner: TaskRunner)
 
 
 def _described(failed: FailedCase) -> str:
-    return "timeout" if failed.kind is FaultKind.TIMEOUT else f"{failed.error} {failed.result!r}"
+    if failed.kind is FaultKind.TIMEOUT:
+        return "timeout"
+    if isinstance(failed.error, Wrong):  # its message may quote a timing, which always differs
+        return f"wrong: {failed.error.actual!r}"
+    return f"{failed.error} {failed.result!r}"
 
 
 def _returns(attempt: Attempt) -> bool:
