@@ -53,10 +53,16 @@ def write(folder, files):
     return folder
 
 
-def make_quick(course):
-    """Spare a copy of the course its slowest work: recording the mistakes, and the long runs."""
+def drop_mistakes(course):
+    """Running the whole catalogue is most of the time that `release` takes."""
     for path in (course / "autograder/mistakes").glob("[a-z]*.py"):
         path.unlink()
+    return course
+
+
+def make_quick(course):
+    """A copy of the course with no catalogue, and with short experiments."""
+    drop_mistakes(course)
     with (course / "reports/settings.py").open("a", encoding="utf-8") as file:
         file.write("CS = GAMMAS = (0.1, 1, 10)\nRUNS, REPEATS = 5, 2\n")
     return course

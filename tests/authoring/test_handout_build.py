@@ -186,6 +186,7 @@ def test_a_new_task_and_question_need_only_the_manifest(course):
     assert mark_answers(open_assignment(course.root), answers)[-1].status == "missing"
 
 
+@pytest.mark.slow
 def test_numeric_answers_follow_the_courses_own_data(course):
     shutil.copyfile(real_data("course/assign3.mat"), course.root / "assign3.mat")
     course.edit("data/sets/clouds.txt", "assign3.mat")

@@ -14,7 +14,7 @@ from marginkit.assignment.layout import open_assignment
 from marginkit.authoring.handout import student_files
 from marginkit.cli import main
 from marginkit.errors import UserError
-from samples import SOLUTIONS, read_results, write
+from samples import SOLUTIONS, drop_mistakes, read_results, write
 from support import ROOT, marginkit
 
 WHOLE = open_assignment(ROOT).manifest
@@ -56,7 +56,8 @@ def run(*args):
 @pytest.mark.parametrize("name", HOMEWORKS)
 def test_a_homework_is_released_solved_and_graded_on_its_own(name, tmp_path):
     total, earned, given_away = HOMEWORKS[name]
-    chosen = ["--homework", name, "--assignment", ROOT]
+    run("init", tmp_path / "course", "--assignment", ROOT)
+    chosen = ["--homework", name, "--assignment", drop_mistakes(tmp_path / "course")]
     output = run("release", *chosen, "-o", tmp_path)
     assert re.findall(r"\d \((\w+)\)", output.partition("Warning")[2]) == given_away
     folder = tmp_path / "sample"

@@ -179,6 +179,7 @@ def edited(tmp_path):
     return change
 
 
+@pytest.mark.slow
 def test_verify_finds_a_weakened_check_and_mutate_shows_where(edited):
     course = edited(
         "autograder/checks/public/test_part4_boosting.py",

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import nbformat
 import numpy as np
+import pytest
 from nbclient import NotebookClient
 
 from marginkit.assignment.layout import open_assignment
@@ -57,6 +58,7 @@ def test_the_notebook_prints_the_numbers_that_are_marked_right(release, tmp_path
     assert "held-out error\n                    MED: mean 20" in text
 
 
+@pytest.mark.slow
 def test_the_notebook_follows_swapped_data_and_omitted_tasks(tmp_path):
     course = tmp_path / "course"
     copy_assignment(open_assignment(ROOT), course)

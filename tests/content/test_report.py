@@ -257,6 +257,7 @@ def test_the_published_committee_figures(tmp_path):
     assert by_q == pytest.approx([0.24, 0.20, 0.17, 0.151, 0.14, 0.14], abs=0.012)
 
 
+@pytest.mark.slow
 def test_the_published_svmguide1_figure(tmp_path):
     files = [
         "--data",

@@ -37,6 +37,7 @@ def installed(tmp_path_factory):
     return run
 
 
+@pytest.mark.slow
 def test_the_demo(installed, tmp_path, browser):
     output = installed("demo", "-o", tmp_path)
     assert f"Assignment: {installed.bundle}" in output

@@ -16,6 +16,7 @@ from support import ROOT, marginkit
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+@pytest.mark.slow
 def test_adding_a_task_as_the_authoring_page_says(tmp_path):
     page = (ROOT / "docs/authoring.md").read_text("utf-8")
     marginkit("init", "course", cwd=tmp_path)

@@ -13,6 +13,7 @@ import pytest
 
 from samples import (
     TEMPLATES,
+    drop_mistakes,
     grade,
     plus,
     posterior_doing,
@@ -131,9 +132,11 @@ def passed(result):
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    """A copy of the assignment with a shorter limit, so that the hangs do not take long."""
+    """A copy of the assignment with a shorter limit and fewer checks, so that hangs end soon."""
     folder = tmp_path_factory.mktemp("course")
     marginkit("init", folder)
+    for path in (drop_mistakes(folder) / "autograder/checks/hidden").glob("test_*.py"):
+        path.unlink()
     manifest = (folder / "assignment.toml").read_text("utf-8")
     write(folder, {"assignment.toml": manifest.replace("call_seconds = 2", "call_seconds = 0.5")})
     return folder
