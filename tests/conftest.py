@@ -32,6 +32,9 @@ def own_modules_again(collected_modules):
         for name in own_modules():
             del sys.modules[name]
         sys.modules.update(collected_modules)
+    path = list(sys.path)
+    yield
+    sys.path[:] = path  # pytest adds the other course's folder, and spawned processes inherit it
 
 
 @pytest.fixture(scope="session")

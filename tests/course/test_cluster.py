@@ -34,6 +34,10 @@ def test_a_killed_worker_loses_nobody(tmp_path):
                 time.sleep(0.05)
             time.sleep(1)
             os.kill(victim, signal.SIGKILL)
+            try:
+                run.wait(timeout=180)  # it would wait for good if every worker were lost
+            finally:
+                run.kill()
     assert run.returncode == 0
     results = read_results(tmp_path / "out")
     assert [results[f"sample-{i}"]["score"] for i in range(8)] == [ALL_CODE, ALL_CODE - 2] * 4
