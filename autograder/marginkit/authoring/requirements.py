@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from importlib import metadata
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
@@ -39,7 +40,16 @@ def for_the_autograder(libraries: tuple[str, ...]) -> str:
         if (name := canonicalize_name(needed.name)) not in pins:
             pins[name] = _pin(needed)
             waiting += _needed_by(name) if pins[name].startswith("==") else []
-    return "".join(f"{name}{pin}\n" for name, pin in sorted(pins.items()))
+    return "".join(_lines(name, pin) for name, pin in sorted(pins.items()))
+
+
+def _lines(name: str, pin: str) -> str:
+    """The image's Python may be an earlier patch release than the pinned version accepts."""
+    accepted = metadata.metadata(name).get_all("Requires-Python") if pin.startswith("==") else None
+    for bound in SpecifierSet(",".join(accepted or [])):
+        if bound.operator == ">=" and bound.version.startswith(f"{PYTHON}."):
+            return f'{name}\n{name}{pin}; python_full_version >= "{bound.version}"\n'
+    return f"{name}{pin}\n"
 
 
 def _needed_by(name: str) -> Iterator[Requirement]:
