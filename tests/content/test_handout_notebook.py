@@ -42,6 +42,7 @@ def printed_answers(text):
     }
 
 
+@pytest.mark.slow
 def test_the_notebook_prints_the_numbers_that_are_marked_right(release, tmp_path):
     assignment = open_assignment(ROOT)
     text, pictures = run_notebook(release, tmp_path)

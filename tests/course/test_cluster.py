@@ -11,6 +11,7 @@ from samples import ALL_CODE, edit, read_results, write
 distributed = pytest.importorskip("distributed")
 
 
+@pytest.mark.slow
 def test_a_killed_worker_loses_nobody(tmp_path):
     for i in range(8):
         write(

@@ -119,6 +119,7 @@ def home(root, scores):
     return os.environ["MARGINKIT_HOME"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_run_autograder(name, root, submissions, scores, home):
     results = run_autograder(root, submissions[name], home)

@@ -160,6 +160,7 @@ def test_a_kept_report_is_stale_once_anything_that_went_into_it_changes(kit):
     assert not last().if_current()
 
 
+@pytest.mark.slow
 def test_without_unix_and_on_a_cp1252_console(kit, tmp_path):
     files = posterior_doing("print('λ'); raise ValueError('→')")
     write(kit, plus("med.py", "def fit_med(X, y):\n    import os; os._exit(3)", files))
