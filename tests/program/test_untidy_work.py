@@ -5,11 +5,11 @@ These cases need a worker or the command line. Those that do not are in test_rea
 
 import io
 import tarfile
-import textwrap
 import zipfile
 
 import pytest
 
+import samples
 from samples import (
     SOLUTIONS,
     TEMPLATES,
@@ -47,10 +47,7 @@ def only(name, files=SOLUTIONS):
 
 
 def posterior_doing(body):
-    steps = textwrap.indent(body, "    ")
-    return plus(
-        "boosting.py", f"def posterior(scores):\n{steps}\n    return expit(2 * scores)", ONE_TASK
-    )
+    return samples.posterior_doing(body, ONE_TASK)
 
 
 ONE_TASK = {
