@@ -85,7 +85,7 @@ class Course:
         self.results = {}  # results to give instead of the score in the script
         self.fingerprint = "first"
 
-    def grade_all(self, assignment, works, **options):
+    def grade_all(self, graders, works, **options):
         for student, work in works:
             self.works[student] = work
             if student in self.results:

@@ -51,7 +51,7 @@ def sample_class():
     return files
 
 
-def full_marks(assignment, works, **options):
+def full_marks(graders, works, **options):
     checks = [CheckResult(name=f"test_{n}", title="A check", public=n < 3) for n in range(8)]
     tasks = [
         TaskResult(id=id, function=function, status="passed", checks=checks)

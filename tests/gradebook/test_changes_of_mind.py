@@ -109,7 +109,8 @@ class World:
         ]
 
 
-def grade_all(assignment, works, **options):
+def grade_all(graders, works, **options):
+    assignment = graders.assignment
     strictness = int((assignment.root / "autograder/checks/strictness.txt").read_text())
     ((id, task),) = assignment.manifest.tasks.items()
     for student, work in works:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from marginkit.assignment.inputs import solution_files
 from marginkit.assignment.layout import Assignment
 from marginkit.authoring.verify import uses_by_task
-from marginkit.course.batch import grade_all
+from marginkit.course.batch import Graders, grade_all
 from marginkit.errors import UserError
 from marginkit.feedback.edits.tokens import common_slips
 from marginkit.grading.mode import Feedback
@@ -87,18 +87,11 @@ def try_mutants(
         for i, m in enumerate(mutants)
     )
     tasks = {str(number): list(mutant.tasks) for number, mutant in enumerate(mutants)}
-    results = grade_all(
-        assignment,
-        works,
-        jobs=jobs,
-        confinement="if-available",
-        tasks=tasks,
-        feedback=Feedback.NONE,
-    )
-    for number, result in results:
-        if result.status != "graded":
-            raise UserError(result.message)
-        yield mutants[int(number)], all(task.status == "passed" for task in result.tasks)
+    with Graders(assignment, jobs, "if-available") as graders:
+        for number, result in grade_all(graders, works, tasks=tasks, feedback=Feedback.NONE):
+            if result.status != "graded":
+                raise UserError(result.message)
+            yield mutants[int(number)], all(task.status == "passed" for task in result.tasks)
 
 
 def read_equivalents(assignment: Assignment) -> set[tuple[str, str]]:

@@ -10,7 +10,7 @@ from marginkit.authoring.nonsense import passed_by_a_table
 from marginkit.authoring.templates import template_files
 from marginkit.checking import scoring
 from marginkit.checking.results import CodeResult, TaskResult
-from marginkit.course.batch import grade_all
+from marginkit.course.batch import Graders, grade_all
 from marginkit.errors import UserError
 from marginkit.feedback import catalogue
 from marginkit.grading.mode import Feedback
@@ -80,16 +80,9 @@ def run_trials(assignment: Assignment, trials: list[Trial], jobs: int | None) ->
         if trial.task
     }
     affected |= {str(n): [trial.task] for n, trial in enumerate(trials) if trial.kind == "nonsense"}
-    results = grade_all(
-        assignment,
-        works,
-        jobs=jobs,
-        confinement="if-available",
-        tasks=affected,
-        feedback=Feedback.HINTS,
-    )
-    for number, result in results:
-        yield _outcome(trials[int(number)], result)
+    with Graders(assignment, jobs, "if-available") as graders:
+        for number, result in grade_all(graders, works, tasks=affected, feedback=Feedback.HINTS):
+            yield _outcome(trials[int(number)], result)
 
 
 def tables_that_earn(assignment: Assignment, only: tuple[str, ...] = ()) -> dict[str, list[str]]:

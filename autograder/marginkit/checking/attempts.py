@@ -126,7 +126,11 @@ class TaskRunner:
     def _run(self, attempt: Attempt, checks: list[Check]) -> Attempt:
         submission = self.caller(attempt.stand_ins)
         seconds_after_timeout = SHARE_AFTER_TIMEOUT * submission.call_seconds
-        for check in checks:
+        waiting = list(checks)
+        while waiting:
+            check = waiting.pop(0)
+            if _is_extra(check) and attempt.failed and _hangs_on_every_hidden(attempt, checks):
+                submission.refusal = "was not run here, as it timed out on the ordinary inputs."
             try:
                 failed = run_check(check, submission, self._solutions.reference, attempt.failed)
             except CheckSkipped:
@@ -136,6 +140,9 @@ class TaskRunner:
                 attempt.failed[check.name] = failed
                 if failed.kind is FaultKind.TIMEOUT:
                     submission.call_seconds = seconds_after_timeout
+                    waiting.sort(key=_is_extra)
+        order = [check.name for check in self._checks]
+        attempt.checks.sort(key=lambda check: order.index(check.name))
         for failed in attempt.failed.values():
             self._solutions.vouch_for(failed.check)
         attempt.last_result = submission.last_result
@@ -167,10 +174,7 @@ class TaskRunner:
         return attempt
 
     def _with_required_checks(self, quick: Attempt) -> Attempt:
-        attempt = self._run(quick, [check for check in self._checks if check.required])
-        order = [check.name for check in self._checks]
-        attempt.checks.sort(key=lambda check: order.index(check.name))
-        return attempt
+        return self._run(quick, [check for check in self._checks if check.required])
 
     def _with_stand_ins(self, stand_ins: list[str]) -> Attempt | None:
         """None if no stand-in was called, or an idle one would buy the task more time."""
@@ -196,3 +200,13 @@ class TaskRunner:
         if again and again.kind is failed.kind and again.slip == failed.slip:
             return None
         return self._with_stand_ins(helpers)
+
+
+def _is_extra(check: Check) -> bool:
+    return check.special or check.required
+
+
+def _hangs_on_every_hidden(attempt: Attempt, checks: list[Check]) -> bool:
+    """Then the task earns nothing, whatever the other checks find, so they are not waited for."""
+    failures = [attempt.failed.get(c.name) for c in checks if not c.public and not c.special]
+    return bool(failures) and all(f and f.kind is FaultKind.TIMEOUT for f in failures)

@@ -35,6 +35,7 @@ class Caller:
         self.call_seconds = call_seconds
         self.last_call: tuple[str, Sequence[Any]] | None = None
         self.last_result: Any = None
+        self.refusal = ""  # once it is set, every call fails at once as a time-out, with this text
         self._all_seconds = all_seconds
         self._spent = 0.0
 
@@ -49,7 +50,7 @@ class Caller:
 
     def timed(self, function: str, *args: Any, limit: float) -> tuple[Any, float]:
         """It has a limit of its own, and does not count towards the limit on all calls."""
-        self.last_call, self.last_result = (function, args), None
+        self._begin(function, args)
         before = self.runner.seconds_spent
         try:
             self.last_result, seconds = self.runner.timed(function, args, limit)
@@ -59,7 +60,7 @@ class Caller:
         return self.last_result, seconds
 
     def _call(self, function: str, /, *args: Any, **kwargs: Any) -> Any:
-        self.last_call, self.last_result = (function, args), None
+        self._begin(function, args)
         if self.is_out_of_time:
             limit = f"{self._all_seconds:.3g} s"
             message = f"{function} used up the {limit} that all its checks may take."
@@ -72,6 +73,11 @@ class Caller:
         finally:
             self._spent += self.runner.seconds_spent - before
         return self.last_result
+
+    def _begin(self, function: str, args: Sequence[Any]) -> None:
+        self.last_call, self.last_result = (function, args), None
+        if self.refusal:
+            raise CallFailed(FaultKind.TIMEOUT, f"{function} {self.refusal}")
 
     def _charge(self, change: ArgumentChanged) -> None:
         listener = slips.listener.get()

@@ -37,6 +37,12 @@ class FailedCase:
         return self.error.kind if isinstance(self.error, CallFailed) else FaultKind.WRONG
 
     @property
+    def may_be_slowness(self) -> bool:
+        """Required checks are those that time their calls."""
+        is_timed = self.check.required and self.kind is FaultKind.WRONG
+        return is_timed or self.kind is FaultKind.TIMEOUT
+
+    @property
     def mistake(self) -> str | None:
         return self.error.mistake if isinstance(self.error, Wrong) else None
 

@@ -112,6 +112,7 @@ class TaskResult(BaseModel):
     failure: Failure | None = None  # the one to show: the smallest failing input that was found
     edit: Edit | None = None  # never to be shown to a student
     signature: str | None = None  # equal for submissions that fail this task in the same way
+    awaits_feedback: bool = False  # its score is final, but its hint and line are still to be found
     stood_in: list[str] = []  # tasks whose reference solution replaced the student's own
     held_up_by: list[str] = []  # broken helpers, where there is no reference to replace them
     tripped_by: dict[str, str] = {}  # right helpers whose lists or tuples trip it, and how

@@ -64,13 +64,17 @@ def show_overview(view: "Overview") -> None:
             click.secho(f"{title} ({len(entries)}):", bold=True)
             lines = [entry if isinstance(entry, str) else ": ".join(entry) for entry in entries]
             show_lines([line[:300] for line in lines], MAX_LINES, "index.html lists them")
-    for path in view.kept_files:
-        say(f"Kept your edited copy as {path}.")
+    show_kept_files(view)
     if view.time_notice:
         say(view.time_notice)
     if view.pending:
         each = ", ".join(f"{id} ({number})" for id, number in view.pending.items())
         say(f"Written answers pending, and not in the scores: {each}.")
+
+
+def show_kept_files(view: "Overview") -> None:
+    for path in view.kept_files:
+        say(f"Kept your edited copy as {path}.")
 
 
 def show_lines(lines: list[str], most: int, where: str = "") -> None:

@@ -4,7 +4,13 @@ from pathlib import Path
 
 import click
 
-from marginkit.cli._class import announce, folder_argument, moved_assignment_option, say
+from marginkit.cli._class import (
+    announce,
+    folder_argument,
+    moved_assignment_option,
+    say,
+    show_kept_files,
+)
 from marginkit.wording import counted
 
 
@@ -61,8 +67,7 @@ def command(
     from marginkit.pages.render import feedback_page
 
     with open_class(folder, assignment, announce) as grades:
-        for path in publish(grades).kept_files:
-            say(f"Kept your edited copy as {path}.")
+        show_kept_files(publish(grades))
         done = export(
             grades,
             system,

@@ -1,13 +1,20 @@
 """`marginkit grade`."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from marginkit.cli._class import MAX_LINES, announce, say, show_changes, show_overview
+from marginkit.cli._class import (
+    MAX_LINES,
+    announce,
+    say,
+    show_changes,
+    show_kept_files,
+    show_overview,
+)
 from marginkit.cli._options import (
     assignment_option,
     homework_option,
@@ -16,6 +23,11 @@ from marginkit.cli._options import (
     unconfined_option,
 )
 from marginkit.wording import counted
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from marginkit.course.recorder import Run
 
 
 @click.command()
@@ -28,6 +40,9 @@ from marginkit.wording import counted
     help="The class list, as CSV or xlsx: best, the course system's own grade sheet.",
 )
 @click.option("--preview", is_flag=True, help="Show whose score would move, and write nothing.")
+@click.option(
+    "--scores-only", is_flag=True, help="Leave the hints and marked lines to the next run."
+)
 @unconfined_option
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the Dask cluster at this address.")
 @assignment_option
@@ -38,6 +53,7 @@ def command(
     jobs: int | None,
     roster: Path | None,
     preview: bool,
+    scores_only: bool,
     unconfined: bool,
     scheduler: str | None,
     assignment_folder: Path | None,
@@ -50,6 +66,8 @@ def command(
     folder grades only what has changed, and keeps marks and overrides. It uses the assignment that
     the first run did, and without a PATH it grades the files that the gradebook has kept.
 
+    All the scores are recorded first. The hints and marked lines of the feedback follow.
+
     \b
     Example:
       marginkit grade submissions.zip -o grades --roster canvas.csv
@@ -57,7 +75,19 @@ def command(
     from marginkit.course.run import grade_class
     from marginkit.pages.publish import write_pages
 
-    with progress_bar() as progress:
+    bar = ProgressBar()
+
+    def show_scores(run: "Run") -> None:
+        bar.close()
+        _show_run(run, output, preview)
+        if run.awaiting_feedback and not preview:
+            whose = counted(run.awaiting_feedback, "student")
+            if scores_only:
+                say(f"For the hints and marked lines of {whose}: marginkit grade -o {output}")
+            else:
+                say(f"Those scores are recorded. Now finding hints and marked lines for {whose}.")
+
+    with closing(bar):
         run = grade_class(
             path,
             output,
@@ -69,8 +99,25 @@ def command(
             roster=roster,
             scheduler=scheduler,
             preview=preview,
-            progress=progress,
+            scores_only=scores_only,
+            progress=bar.update,
+            on_scores=show_scores,
         )
+    if preview:
+        return
+    if run.awaiting_feedback and not scores_only:
+        show_kept_files(write_pages(output))
+        for student, message in run.feedback_errors.items():
+            say(f"The next run will try the feedback of {student} again. {message[-300:]}")
+        if not run.feedback_errors:
+            say("The feedback is complete.")
+    if run.errors or run.feedback_errors:
+        raise SystemExit(1)
+
+
+def _show_run(run: "Run", output: Path, preview: bool) -> None:
+    from marginkit.pages.publish import write_pages
+
     total = counted(run.graded + run.unchanged, "submission")
     say(f"{total} ({run.system}): {run.graded} graded, {run.unchanged} unchanged.")
     changes = [change for change in run.changes if preview or change.student not in run.new]
@@ -85,24 +132,31 @@ def command(
     if changes:
         say(f"Scores moved for {moved}:")
         show_changes(changes, MAX_LINES)
-    overview = write_pages(output)
-    show_overview(overview)
+    show_overview(write_pages(output))
     say(f"Open {output / 'index.html'}")
     say(f"Next, to mark, settle and export: marginkit review {output}")
-    if run.errors:
-        raise SystemExit(1)
 
 
-@contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """A bar on the terminal, which is gone when the run is."""
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+class ProgressBar:
+    """A bar on the terminal. It appears at an update, and is gone when it is closed."""
 
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Grading", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    def __init__(self) -> None:
+        self._bar: Progress | None = None
+
+    def update(self, done: int, total: int) -> None:
+        if not sys.stderr.isatty():
+            return
+        if self._bar is None:
+            from rich.console import Console
+            from rich.progress import MofNCompleteColumn, Progress
+
+            columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+            self._bar = Progress(*columns, console=Console(stderr=True), transient=True)
+            self._bar.add_task("Submissions")
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], completed=done, total=total)
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+        self._bar = None

@@ -3,11 +3,13 @@
 import itertools
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.results import CodeResult
-from marginkit.course.pool import Job, Submit, cores, open_pool
+from marginkit.course.pool import GradingJob, Job, Submit, cores, open_pool
 from marginkit.errors import UserError
 from marginkit.grading.mode import Feedback
 from marginkit.grading.start import open_grader
@@ -15,50 +17,74 @@ from marginkit.intake.files import SubmissionFiles
 from marginkit.sandbox.host.policies import policy_for
 from marginkit.sandbox.policy import Confinement
 
+if TYPE_CHECKING:
+    from marginkit.grading.grader import Grader
+
+Results = Generator[tuple[str, CodeResult], None, None]
+
+
+class Graders(ExitStack):
+    """They start with the first job, and stay warm until the end of the `with` block."""
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        jobs: int | None = None,
+        confinement: Confinement = "required",
+        private: Sequence[Path] = (),
+        scheduler: str | None = None,
+    ) -> None:
+        super().__init__()
+        self.assignment = assignment
+        self._jobs, self._scheduler = jobs or cores(), scheduler
+        self._confinement, self._private = confinement, private
+        self._own: Grader | None = None
+        self._others: tuple[Submit, int] | None = None  # and how many jobs they can run at once
+
+    def run(self, named: Iterable[tuple[str, Job]]) -> Results:
+        """Yield results as they finish. Only a few submissions are in memory at a time."""
+        queue = iter(named)
+        first = list(itertools.islice(queue, self._jobs))
+        if not first:
+            return
+        named = itertools.chain(first, queue)
+        policy = policy_for(self.assignment, self._confinement, self._private)
+        if self._scheduler and not self._others:
+            from marginkit.course.cluster import open_cluster
+
+            cluster = open_cluster(self._scheduler, self.assignment, self._confinement)
+            self._others = self.enter_context(cluster)
+        if len(first) > 1 and not self._others:
+            submit = self.enter_context(open_pool(self.assignment, policy, self._jobs))
+            self._others = submit, self._jobs
+        if self._others:
+            submit, slots = self._others
+            yield from _side_by_side(submit, named, ahead=2 * slots)
+            return
+        self._own = self._own or self.enter_context(open_grader(self.assignment, policy))
+        for name, job in named:
+            yield name, job.run(self._own)
+
 
 def grade_all(
-    assignment: Assignment,
+    graders: Graders,
     works: Iterable[tuple[str, SubmissionFiles]],
     *,
-    jobs: int | None = None,
-    confinement: Confinement = "required",
-    private: Sequence[Path] = (),
-    scheduler: str | None = None,
+    feedback: Feedback,
     tasks: Mapping[str, list[str]] | None = None,
-    feedback: Feedback = Feedback.LINES,
     earlier: Callable[[str], CodeResult | None] = lambda name: None,
-) -> Generator[tuple[str, CodeResult], None, None]:
-    """Yield results as they finish. Only a few submissions are in memory at a time.
+) -> Results:
+    """`tasks` can limit the grading of a named submission to some of the tasks.
 
-    `tasks` can limit the grading of a named submission to some of the tasks. `earlier` gives its
-    result from before an edit to the checks.
+    `earlier` gives its result from before an edit to the checks.
     """
     tasks = tasks or {}
-    queue = ((name, Job(work, tasks.get(name), feedback, earlier(name))) for name, work in works)
-    first = list(itertools.islice(queue, jobs or cores()))
-    if not first:
-        return
-    named = itertools.chain(first, queue)
-    policy = policy_for(assignment, confinement, private)
-    if scheduler:
-        from marginkit.course.cluster import open_cluster
-
-        with open_cluster(scheduler, assignment, confinement) as (submit, slots):
-            yield from _run(submit, named, 2 * slots)
-    elif len(first) == 1:
-        with open_grader(assignment, policy) as grader:
-            for name, job in named:
-                yield name, job.run(grader)
-    else:
-        with open_pool(assignment, policy, len(first)) as submit:
-            yield from _run(submit, named, 2 * len(first))
+    return graders.run(
+        (name, GradingJob(work, tasks.get(name), feedback, earlier(name))) for name, work in works
+    )
 
 
-def _run(
-    submit: Submit,
-    named: Iterator[tuple[str, Job]],
-    ahead: int,
-) -> Iterator[tuple[str, CodeResult]]:
+def _side_by_side(submit: Submit, named: Iterator[tuple[str, Job]], ahead: int) -> Results:
     running: dict[Future[CodeResult], str] = {}
     while True:
         for name, job in itertools.islice(named, ahead - len(running)):

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from marginkit.grading.grader import Grader
 
 
-class Job(NamedTuple):
+class GradingJob(NamedTuple):
     work: SubmissionFiles
     tasks: list[str] | None  # None for all of them
     feedback: Feedback
@@ -32,6 +32,15 @@ class Job(NamedTuple):
         return grader.grade(self.work, self.tasks, feedback=self.feedback, earlier=self.earlier)
 
 
+class FeedbackJob(NamedTuple):
+    work: SubmissionFiles
+    scored: CodeResult
+
+    def run(self, grader: "Grader") -> CodeResult:
+        return grader.add_feedback(self.work, self.scored)
+
+
+Job = GradingJob | FeedbackJob
 Submit = Callable[[Job], Future[CodeResult]]
 
 _grader: "Grader | None" = None  # in a process of the pool

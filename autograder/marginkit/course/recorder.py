@@ -38,6 +38,8 @@ class Run:
     new: set[str] = field(default_factory=set)
     errors: dict[str, str] = field(default_factory=dict)  # the message, by student
     changes: list[Change] = field(default_factory=list)
+    awaiting_feedback: int = 0  # students, when the scores were all on record
+    feedback_errors: dict[str, str] = field(default_factory=dict)
 
 
 class Recorder:
@@ -84,6 +86,7 @@ class Recorder:
 
     def changed_works(self) -> Iterator[tuple[str, SubmissionFiles]]:
         """The files whose code must be run. The others are brought up to date on the way."""
+        self._progress(0, len(self._students))
         for student in self._students:
             old = self._records.get(student)
             if old is None:
@@ -153,6 +156,7 @@ class Recorder:
             if is_changed:  # storing anything marks the run unfinished, so this covers that too
                 log_moves(Grades(book), None, REGRADED, own_reasons=self._reasons)
         self._run.changes = list(self._changes())
+        self._run.awaiting_feedback = sum(r.awaits_feedback for r in book.records().values())
         return self._run
 
     def _new_record(self, student: str, old: StudentRecord | None) -> StudentRecord:
@@ -198,6 +202,7 @@ class Recorder:
         self._progress(self._run.graded + self._run.unchanged, len(self._students))
 
     def _save(self, record: StudentRecord, code: CodeResult, answers: list[WrittenAnswer]) -> None:
+        record.awaits_feedback = any(task.awaits_feedback for task in code.tasks)
         with self._book.transaction():
             self._book.put_record(record)
             self._book.put_results(record.student, code, answers)

@@ -1,11 +1,13 @@
 """Grading a class: find what changed, grade that, and record each result as it arrives."""
 
-from contextlib import ExitStack, closing
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 from marginkit.assignment.inputs import read_inputs
 from marginkit.assignment.layout import Assignment
-from marginkit.course.batch import grade_all
+from marginkit.course.batch import Graders, grade_all
+from marginkit.course.later_feedback import add_feedback
 from marginkit.course.locating import locate, refuse_from_another_course
 from marginkit.course.opening import Announce
 from marginkit.course.recorder import Progress, Recorder, Run
@@ -13,6 +15,7 @@ from marginkit.errors import UserError
 from marginkit.gradebook.outputs import CLASS_FILES, refuse_if_taken
 from marginkit.gradebook.records import Settings
 from marginkit.gradebook.store.database import FILE, open_gradebook, read_gradebook, scratch_copy
+from marginkit.grading.mode import Feedback
 from marginkit.lms import moodle
 from marginkit.lms.downloads import open_download
 from marginkit.lms.roster import read_roster
@@ -30,12 +33,15 @@ def grade_class(
     confinement: Confinement = "required",
     scheduler: str | None = None,
     preview: bool = False,
+    scores_only: bool = False,
     announce: Announce = lambda assignment: None,
     progress: Progress = lambda done, total: None,
+    on_scores: Callable[[Run], None] = lambda run: None,
 ) -> Run:
     """Bring the gradebook in `output` up to date. A preview works on a copy of it.
 
-    Without a `path`, the files that the gradebook has kept are graded.
+    Without a `path`, the files that the gradebook has kept are graded. `on_scores` is called once
+    every score is on record and the gradebook is free, before the hints and lines are worked out.
     """
     _check_output(path, output, roster)
     assignment = locate(_settings_in(output), output, assignment_folder, homework)
@@ -45,31 +51,32 @@ def grade_class(
     inputs = read_inputs(assignment)
     sheet = read_roster(roster) if roster else None
     ours = [output, roster] if roster else [output]
-    with ExitStack() as stack:
-        download = None
-        if path:
-            download = stack.enter_context(open_download(path, _expected_files(assignment), ours))
-            if sheet and download.system.startswith("Moodle"):
-                moodle.refuse_other_languages(sheet)
-        book = stack.enter_context(
-            scratch_copy(output) if preview else open_gradebook(output, grading=True)
-        )
-        recorder = Recorder(
-            book, assignment, inputs, download, sheet, confinement == "off", progress
-        )
-        results = grade_all(
-            assignment,
-            recorder.changed_works(),
-            jobs=jobs,
-            confinement=confinement,
-            private=[own.resolve() for own in (path or output, *ours)],
-            scheduler=scheduler,
-            earlier=recorder.earlier_result,
-        )
-        with closing(results):  # stops the workers at once if a result cannot be recorded
-            for student, result in results:
+    private = [own.resolve() for own in (path or output, *ours)]
+    with Graders(assignment, jobs, confinement, private, scheduler) as graders:
+        with ExitStack() as stack:
+            download = None
+            if path:
+                expected = _expected_files(assignment)
+                download = stack.enter_context(open_download(path, expected, ours))
+                if sheet and download.system.startswith("Moodle"):
+                    moodle.refuse_other_languages(sheet)
+            book = stack.enter_context(
+                scratch_copy(output) if preview else open_gradebook(output, grading=True)
+            )
+            recorder = Recorder(
+                book, assignment, inputs, download, sheet, confinement == "off", progress
+            )
+            works, earlier = recorder.changed_works(), recorder.earlier_result
+            for student, result in grade_all(
+                graders, works, feedback=Feedback.LATER, earlier=earlier
+            ):
                 recorder.record(student, result)
-        return recorder.finish()
+            run = recorder.finish()
+        on_scores(run)
+        if run.awaiting_feedback and not (preview or scores_only):
+            with open_gradebook(output, alone=False) as book:
+                run.feedback_errors = add_feedback(book, graders, progress)
+    return run
 
 
 def _settings_in(output: Path) -> Settings:

@@ -40,6 +40,7 @@ class _Sorting:
     excused: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
     flagged: list[str] = field(default_factory=list)
+    unexplained: list[str] = field(default_factory=list)
 
 
 def export(
@@ -131,6 +132,8 @@ def _sort(
                 sorting.unreadable.append(student)
             if grade.warnings:
                 sorting.flagged.append(student)
+            if grades.records[student].awaits_feedback:
+                sorting.unexplained.append(student)
     for person, reason in matches.left_out.items():
         if person.row not in excused:
             sorting.blank.remove(str(person))
@@ -207,6 +210,7 @@ def _remarks(sorting: _Sorting) -> list[str]:
         "Left as excused": sorting.excused,
         "Exported, though unreadable": sorting.unreadable,
         "Exported, though flagged in index.html": sorting.flagged,
+        "Feedback lacks its hints and lines until `marginkit grade` finishes": sorting.unexplained,
     }
     return [f"{title} ({len(names)}): {some(names)}." for title, names in lists.items() if names]
 

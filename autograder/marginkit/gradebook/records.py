@@ -83,6 +83,7 @@ class StudentRecord(BaseModel):
     shared_key: str = ""  # of all that the code's result depends on, but the code of the checks
     code_key: str = ""  # equal only where running the code again would give the same result
     answers_key: str = ""  # likewise for reading the answers
+    awaits_feedback: bool = False  # whether any task of the result does
     listed: ListedHandIn | None = None
     replaced: dict[str, float] = {}  # how recent each of their other hand-ins was, by digest
     maybe_renamed_to: str = ""  # a new student whose files were this absent one's

@@ -74,10 +74,13 @@ class Explainer:
         is_explained = result.held_up_by or result.tripped_by or result.status == "missing"
         if self._feedback is Feedback.NONE or is_explained:
             return
+        may_run = not _explains_itself(task.shown, task.attempt)
+        if self._feedback is Feedback.LATER and may_run and not _is_slow_to_repeat(task.attempt):
+            result.awaits_feedback = True
+            return
         task.session.budget = self._budget
         if task.session.has_threads:
             task.session.close()
-        may_run = not _explains_itself(task.shown, task.attempt)
         with self._as_feedback():
             cause = None
             if may_run:
@@ -91,7 +94,7 @@ class Explainer:
                 self._shrink_and_diagnose(task)
             if cause and result.diagnosis and result.failure:
                 result.message = result.failure.message = f"{result.message}\n{cause.text}"
-        if self._feedback is Feedback.LINES:
+        if self._feedback is not Feedback.HINTS:
             self._locate(task, may_run)
 
     @contextmanager
@@ -150,6 +153,10 @@ def failure_to_show(attempt: Attempt) -> FailedCase:
         if not failed.slip and failed.kind not in (FaultKind.WRONG, FaultKind.RAISED):
             return failed
     return failures[0]
+
+
+def _is_slow_to_repeat(attempt: Attempt) -> bool:
+    return any(failed.may_be_slowness for failed in attempt.failed.values())
 
 
 def _explains_itself(failed: FailedCase, attempt: Attempt) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.reference import ReferenceFailed
-from marginkit.checking.results import CodeResult
+from marginkit.checking.results import CodeResult, TaskResult
 from marginkit.checking.suite import collect
 from marginkit.errors import MachineFault, UserError
 from marginkit.grading.copies import add_doubts
@@ -95,10 +95,30 @@ class Grader:
             return CodeResult(status="unreadable", message=str(reason), notes=list(work.notes))
         except UserError:
             raise
-        except (ReferenceFailed, MachineFault) as fault:
-            return CodeResult(status="grader_error", message=str(fault))
-        except Exception:
-            return CodeResult(status="grader_error", message=traceback.format_exc())
+        except Exception as error:
+            return _grader_error(error)
+
+    def add_feedback(self, work: SubmissionFiles, scored: CodeResult) -> CodeResult:
+        """Finish a result of Feedback.LATER. The tasks that await it are run again, to explain.
+
+        One that does not fail just as it did keeps its plain failure, so no score can move.
+        """
+        tasks = {task.id: task for task in scored.tasks}
+        due = [id for id, task in tasks.items() if task.awaits_feedback]
+        kept = Kept(self.assignment.manifest, tasks, set(due), seconds=0)
+        try:
+            again = self._grade(read_program(work, self.assignment), due, Feedback.LINES, kept)
+        except UserError:
+            raise
+        except Exception as error:
+            return _grader_error(error)
+        for explained in again.tasks:
+            plain = tasks[explained.id].model_copy(update={"awaits_feedback": False})
+            tasks[plain.id] = explained if _verdicts(explained) == _verdicts(plain) else plain
+        result = scored.model_copy(update={"tasks": list(tasks.values())})
+        if again.warnings:
+            result.warnings, result.basis = scored.warnings + again.warnings, None
+        return result
 
     def _regrade(
         self, work: SubmissionFiles, earlier: CodeResult, feedback: Feedback
@@ -159,3 +179,13 @@ class Grader:
             doubts=retries.doubts(),
             basis=self._reuse.basis(program, spent) if self._reuse and is_plain else None,
         )
+
+
+def _verdicts(task: TaskResult) -> list[tuple[str, bool]]:
+    return [(check.name, check.failure is None) for check in task.checks]
+
+
+def _grader_error(error: Exception) -> CodeResult:
+    is_explained = isinstance(error, ReferenceFailed | MachineFault)
+    message = str(error) if is_explained else "".join(traceback.format_exception(error))
+    return CodeResult(status="grader_error", message=message)

@@ -15,3 +15,4 @@ class Feedback(Enum):
     NONE = auto()  # the failing case, as it was found
     HINTS = auto()  # a smaller input, and the known mistake that it behaves like
     LINES = auto()  # the traced code too, and the search for the line
+    LATER = auto()  # LINES, but put off for Grader.add_feedback wherever that saves time now

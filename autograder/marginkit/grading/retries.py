@@ -114,10 +114,10 @@ class Retries:
 
 def _behaves_differently(attempt: Attempt, session: Session, runner: TaskRunner) -> bool:
     """Trying the failed cases alone is far cheaper than a whole attempt, and usually settles it."""
-    failures = [f for f in attempt.failed.values() if f.kind is not FaultKind.TIMEOUT]
+    failures = [f for f in attempt.failed.values() if not f.may_be_slowness]
     steps = [step for module in session.program.modules.values() for step in module.steps]
     if any(step.is_optional and step.is_risky for step in steps):
-        failures += [f for f in attempt.failed.values() if f.kind is FaultKind.TIMEOUT][:1]
+        failures += [f for f in attempt.failed.values() if f.may_be_slowness][:1]
     for failed in failures:
         again = runner.try_again(failed, attempt.stand_ins)
         if again is None or _described(again) != _described(failed):

@@ -37,5 +37,8 @@ def _is_risky(node: ast.stmt) -> bool:
     if isinstance(node, Function):
         defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
         return bool(node.decorator_list) or not all(isinstance(d, ast.Constant) for d in defaults)
+    match node:
+        case ast.Expr(ast.Constant()) | ast.Assign([ast.Name()], ast.Constant()):
+            return False
     # Libraries are imported beforehand, and a student's module has steps of its own.
     return not isinstance(node, Import)

@@ -88,6 +88,10 @@ class Gradebook:
         rows = self._db.execute("SELECT student, record FROM students ORDER BY lower(student), 1")
         return {student: StudentRecord.model_validate_json(text) for student, text in rows}
 
+    def record(self, student: str) -> StudentRecord | None:
+        row = self._row("SELECT record FROM students WHERE student = ?", student)
+        return StudentRecord.model_validate_json(row[0]) if row else None
+
     def put_record(self, record: StudentRecord) -> None:
         self._put("students", record.student, record.code_key, _model_json(record))
 
