@@ -24,10 +24,10 @@ class Squares:
 
     def call_many(self, function, calls, seconds):
         self.trips += 1
-        return [protocol.decode(call, {}).args[0] ** 2 for call in calls[: self.most]]
+        return [b"%d" % protocol.decode(call, {}).args[0] ** 2 for call in calls[: self.most]]
 
     def unpack(self, function, args, outcome):
-        return outcome
+        return int(outcome)
 
 
 def ask(session, script, numbers):
@@ -64,7 +64,7 @@ def test_only_the_same_answers_to_the_same_check_are_not_judged_again():
         return ran
 
     wrong_at_3 = Squares()
-    wrong_at_3.call_many = lambda *request: [0, 1, 4, 10]
+    wrong_at_3.call_many = lambda *request: [b"0", b"1", b"4", b"10"]
     for _ in range(2):  # a call that is not in the script cannot be vouched for
         assert "second" in judged(Squares(), second=(2, 3, 4))
     assert "second" in judged(Squares())

@@ -52,10 +52,11 @@ def test_a_regrade_runs_less_and_scores_as_a_fresh_run_does(tmp_path):
     assert "marginkit grade" in held
 
     command = [sys.executable, "-c", NOTING_TASKS, "grade", "../class", "-o", "../kept", "-j1"]
-    output = subprocess.check_output(command, cwd=course, encoding="utf-8")
+    output = subprocess.check_output([*command, "--scores-only"], cwd=course, encoding="utf-8")
     ran = {name: re.findall(f"ran (.+) of {name}", output) for name in CLASS}
     assert ran == {name: ["1.1", "1.2"] if name in RUN_WHOLE else ["1.1"] for name in CLASS}
 
+    marginkit("grade", "-o", "../kept", "-j1", cwd=course)
     marginkit("export", "../kept", "--format", "csv", cwd=course)
     marginkit("grade", "../class", "-o", "../fresh", "-j1", cwd=course)
     kept, fresh = read_results(tmp_path / "kept"), read_results(tmp_path / "fresh")

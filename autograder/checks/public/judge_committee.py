@@ -2,29 +2,31 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from checks.public import results
 from checks.public.tolerances import CLOSE
-from marginkit.checking.api import Functions, Steps, Wrong
+from marginkit.checking.api import Functions, Scripted, Steps, Wrong
 from records import Array, Committee
 
 
-class ScriptedFit:
+class ScriptedFit(Scripted):
     """A `fit` that returns set prototypes in turn, and remembers the rows that it was given."""
 
     def __init__(self, script: list[Array]) -> None:
-        self.script = script
-        self.calls: list[list[tuple[float, ...]]] = []
+        super().__init__(["X", "y"], script)
 
-    def __call__(self, X: Any, y: Any) -> Array:
-        self.calls.append(labelled_rows(np.asarray(X, dtype=float), np.ravel(y)))
-        return self.script[min(len(self.calls), len(self.script)) - 1]
+    def rows_given(self) -> list[list[tuple[float, ...]]]:
+        try:
+            return [labelled_rows(np.asarray(X, dtype=float), np.ravel(y)) for X, y in self.calls]
+        except (ValueError, TypeError):
+            message = "fit should be given some rows of X, and a label for each."
+            raise Wrong(message, symptom="not rows") from None
 
     def __repr__(self) -> str:
-        listed = [prototypes.tolist() for prototypes in self.script]
+        listed = [prototypes.tolist() for prototypes in self.values]
         return f"lambda X, y, turns=iter({listed}): np.array(next(turns))"
 
 
@@ -37,7 +39,8 @@ class Run(NamedTuple):
 
     X: Array
     y: Array
-    fit: ScriptedFit
+    script: list[Array]
+    fits: list[list[tuple[float, ...]]]  # the labelled rows of each call of `fit`
     opinions: list[Array]  # the labels that h1 and h2 of the script give to X
     committee: Committee
 
@@ -57,7 +60,7 @@ def run(
             raise Wrong(f"A row repeats within D{number}.", actual=rows, symptom="repeats")
     if not fit.calls:
         raise Wrong("fit was never called.", symptom="no fit")
-    return Run(X, y, fit, opinions, committee)
+    return Run(X, y, script, fit.rows_given(), opinions, committee)
 
 
 def _steps(run: Run) -> list[list[str]]:
@@ -80,7 +83,7 @@ def _steps(run: Run) -> list[list[str]]:
         ("D2: rows that h1 gets right", min(taken, len(y) - errors), len(d2) - taken),
         ("D3: rows where h1 and h2 differ", disputed.sum(), disputed[d3].sum()),
         ("D3: other rows", 0, (~disputed[d3]).sum()),
-        ("calls of fit", fits, len(run.fit.calls)),
+        ("calls of fit", fits, len(run.fits)),
     ]
     return [[str(cell) for cell in row] for row in rows]
 
@@ -138,7 +141,7 @@ def second_subset(run: Run) -> None:
 
 @_with_steps
 def third_subset(run: Run) -> None:
-    if any(len({row[-1] for row in call}) < 2 for call in run.fit.calls):
+    if any(len({row[-1] for row in call}) < 2 for call in run.fits):
         raise Wrong("fit was called on rows that lack a class.", symptom="lacks a class")
     first, second = run.opinions
     disagree = first != (second if run.holds_both_classes(1) else first)
@@ -152,19 +155,19 @@ def third_subset(run: Run) -> None:
 
 @_with_steps
 def members(run: Run) -> None:
-    X, y, fit, _, (returned, subsets) = run
+    X, y, script, fits, _, (returned, subsets) = run
     fitted = [run.holds_both_classes(i) for i in range(3)]
     wanted = [labelled_rows(X[rows], y[rows]) for rows, f in zip(subsets, fitted, strict=True) if f]
-    if len(fit.calls) != len(wanted):
+    if len(fits) != len(wanted):
         raise Wrong(
             f"fit should be called once for each subset that holds both classes: {len(wanted)} "
-            f"times here, not {len(fit.calls)}.",
-            symptom="extra fit" if len(fit.calls) > len(wanted) else "missing fit",
+            f"times here, not {len(fits)}.",
+            symptom="extra fit" if len(fits) > len(wanted) else "missing fit",
         )
-    if fit.calls != wanted:
+    if fits != wanted:
         raise Wrong("fit was given other rows or labels than the subset's.", symptom="other rows")
     for i, member in enumerate(returned):
-        right = fit.script[i if fitted[i] else 0]
+        right = script[i if fitted[i] else 0]
         if not np.allclose(member, right, CLOSE, CLOSE):
             why = (
                 "what fit returned for it" if fitted[i] else f"h1 again, as D{i + 1} lacks a class"

@@ -11,10 +11,11 @@ from marginkit.checking import slips
 from marginkit.checking.results import Plot, Steps
 from marginkit.checking.slips import CHANGED_ARGUMENT
 from marginkit.sandbox.host.faults import CallFailed
+from marginkit.sandbox.lent import Scripted
 
 __all__ = [
-    "CHANGED_ARGUMENT", "CallFailed", "Case", "Families", "Functions", "Plot", "Steps", "Wrong",
-    "alternative", "assume", "cases", "mistake", "nonsense", "slip", "slip_check", "task",
+    "CHANGED_ARGUMENT", "CallFailed", "Case", "Families", "Functions", "Plot", "Scripted", "Steps",
+    "Wrong", "alternative", "assume", "cases", "mistake", "nonsense", "slip", "slip_check", "task",
 ]  # fmt: skip
 
 Case = tuple[Any, ...]

@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from marginkit.sandbox import protocol, wire
+from marginkit.sandbox import protocol
 from marginkit.sandbox.host.session import Handles, Session
 
 MAX_REMEMBERED = 200  # passing answers to one check
@@ -37,9 +37,9 @@ class Lookahead:
         self._session, self._script = session, script or Script()
         self._unsent = list(self._script.calls)
         self._sent: list[bytes] = []
-        self._outcomes: list[Any] = []  # of those that were sent
+        self._outcomes: list[bytes] = []  # of those that were sent
         # The running check's calls and their outcomes. None once one was not in the script.
-        self._answers: list[tuple[bytes, Any]] | None = None
+        self._answers: list[tuple[bytes, bytes]] | None = None
 
     @property
     def seconds_spent(self) -> float:
@@ -97,5 +97,6 @@ class Lookahead:
         del self._unsent[: len(self._sent)]
 
 
-def _digest(outcomes: Sequence[Any]) -> bytes:
-    return hashlib.sha256(wire.encode(list(outcomes))).digest()
+def _digest(outcomes: Sequence[bytes]) -> bytes:
+    sizes = str(list(map(len, outcomes))).encode()
+    return hashlib.sha256(b"".join([sizes, *outcomes])).digest()

@@ -7,7 +7,7 @@ from typing import Any
 
 from marginkit.checking.api import OutOfContract
 from marginkit.checking.callers import Runner
-from marginkit.sandbox import wire
+from marginkit.sandbox import lent, wire
 from marginkit.sandbox.host.faults import CallFailed
 
 REFERENCE_SECONDS = 60
@@ -62,15 +62,15 @@ class Reference:
             answer = self._runner.call(function, copies, named, REFERENCE_SECONDS)
         except CallFailed as fault:
             raise ReferenceFailed(f"In the reference solution, {fault}") from None
-        self._remember(key, ["answer", answer, wire.rng_states(copies)])
-        wire.advance(args, wire.rng_states(copies))
+        self._remember(key, ["answer", answer, lent.states(copies)])
+        lent.advance(args, lent.states(copies))
         return answer
 
     def _recall(self, key: str, handles: list[Callable[..., Any]], args: Sequence[Any]) -> Any:
         while key in self.answers:
             match wire.decode(self.answers[key], self._records):
-                case ["answer", answer, rng_states]:
-                    wire.advance(args, rng_states)
+                case ["answer", answer, states]:
+                    lent.advance(args, states)
                     return answer
                 case [_, number, inner_args, inner_kwargs]:
                     reply = handles[number](*inner_args, **inner_kwargs)

@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from marginkit.errors import MachineFault, UserError
+from marginkit.garbage import collect_seldom
 
 
 class Commands(click.Group):
@@ -43,6 +44,7 @@ def main() -> None:
     Example:
       marginkit check --help
     """
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a legacy console must not crash on a symbol

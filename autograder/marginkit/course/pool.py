@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.results import CodeResult
+from marginkit.garbage import collect_seldom
 from marginkit.grading.mode import Feedback
 from marginkit.grading.start import open_grader
 from marginkit.intake.files import SubmissionFiles
@@ -59,7 +60,7 @@ def open_processes(jobs: int) -> Iterator[ProcessPoolExecutor]:
     os.environ["PYTHONSAFEPATH"] = "1"
     others = set(multiprocessing.active_children())
     # Spawned, since forking a process that has threads, as a progress bar does, can deadlock.
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _end_with_parent)
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _set_up_process)
     try:
         yield pool
     except BaseException:
@@ -75,13 +76,14 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _end_with_parent() -> None:
+def _set_up_process() -> None:
     def wait_and_exit() -> None:
         parent = multiprocessing.parent_process()
         assert parent
         parent.join()
         os._exit(1)
 
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     threading.Thread(target=wait_and_exit, daemon=True).start()
 

@@ -1,9 +1,10 @@
 """Calling the student's functions with some of their definitions replaced."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from marginkit.sandbox import protocol
+from marginkit.sandbox import protocol, wire
 from marginkit.sandbox.host.session import Handles, Session
 from marginkit.sandbox.protocol import Patch
 
@@ -11,7 +12,7 @@ from marginkit.sandbox.protocol import Patch
 class MadeCall(NamedTuple):
     function: str
     call: bytes
-    outcome: Any
+    outcome: bytes
 
 
 class PatchedRunner:
@@ -21,7 +22,7 @@ class PatchedRunner:
         self, session: Session, patches: list[Patch], max_lines: int = 0, is_trace: bool = False
     ) -> None:
         self.program, self.prints = session.program, ""
-        self.outcomes: dict[bytes, Any] = {}  # known in advance, by the encoded call
+        self.outcomes: dict[bytes, bytes] = {}  # known in advance, by the encoded call
         self.calls: list[MadeCall] = []
         self.passes_functions = False
         self.traces: list[list[Any]] = []  # the notes of each call
@@ -47,10 +48,11 @@ class PatchedRunner:
         if outcome is None:
             outcome = self._session.call_many(function, [self.request(call)], seconds, handles)[0]
             self.prints = self._session.prints
-        match outcome:
-            case ["Traced", inner, list(notes)] if self._is_trace:
-                outcome = inner
-                self.traces.append(notes)
+        if self._is_trace:
+            with suppress(wire.Malformed):
+                if isinstance(traced := self._session.read(outcome), protocol.Traced):
+                    outcome = traced.outcome
+                    self.traces.append(traced.notes)
         self.calls.append(MadeCall(function, call, outcome))
         return self._session.unpack(function, args, outcome)
 

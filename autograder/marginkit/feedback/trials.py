@@ -11,10 +11,9 @@ from marginkit.checking.reference import NotRecorded, ReferenceFailed
 from marginkit.checking.suite import Check
 from marginkit.feedback.patched import MadeCall, PatchedRunner
 from marginkit.feedback.tracing import Trace
-from marginkit.sandbox import wire
 from marginkit.sandbox.host.faults import CallFailed
 from marginkit.sandbox.host.session import Session
-from marginkit.sandbox.protocol import Patch
+from marginkit.sandbox.protocol import Patch, has_returned
 
 MAX_SCREENING_CALLS = 3
 LEAST_CALL_SECONDS = 0.25
@@ -69,11 +68,11 @@ class Trials:
             yield from (self._judge(failed.check, failed.case, runner) for runner in runners)
             return
         calls = trace.calls[-MAX_SCREENING_CALLS:]
-        unchanged = wire.encode([made.outcome for made in calls])
-        judged: dict[bytes, Verdict] = {}
+        unchanged = tuple(made.outcome for made in calls)
+        judged: dict[tuple[bytes, ...], Verdict] = {}
         for runner, outcomes in zip(runners, self._outcomes(runners, calls), strict=True):
-            key = wire.encode(outcomes)
-            if key == unchanged or not all(map(_has_returned, outcomes)):
+            key = tuple(outcomes)
+            if key == unchanged or not all(map(has_returned, outcomes)):
                 yield Verdict(False)
                 continue
             if key not in judged or len(trace.calls) > len(calls):
@@ -83,16 +82,16 @@ class Trials:
 
     def _outcomes(
         self, runners: list[PatchedRunner], calls: list[MadeCall]
-    ) -> Iterator[list[object]]:
+    ) -> Iterator[list[bytes]]:
         requests = [runner.request(made.call) for runner in runners for made in calls]
-        outcomes: list[object] = []
+        outcomes: list[bytes] = []
         for start in range(0, len(requests), len(calls)):
             while len(outcomes) < start + len(calls):
                 unsent = requests[len(outcomes) :]
                 try:
                     outcomes += self.session.call_many(calls[0].function, unsent, self._limit())
                 except CallFailed:  # one of them hung or ended the worker
-                    outcomes += [None] * len(unsent)
+                    outcomes += [b""] * len(unsent)
             yield outcomes[start : start + len(calls)]
 
     def _limit(self) -> float:
@@ -126,7 +125,3 @@ class Trials:
         except OutOfContract:
             return Verdict(True)
         return Verdict(failed is None, failed)
-
-
-def _has_returned(outcome: object) -> bool:
-    return isinstance(outcome, list) and outcome[:1] == ["Returned"]

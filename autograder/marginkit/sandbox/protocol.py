@@ -66,7 +66,7 @@ class Probe(NamedTuple):
 
 class CallbackResult(NamedTuple):
     value: object
-    rng_states: list[list[int]]
+    states: list[Any]  # of the arguments that were lent
 
 
 class CallbackError(NamedTuple):
@@ -104,15 +104,15 @@ class Callback(NamedTuple):
 
 
 class Replies(NamedTuple):
-    outcomes: list[Any]  # one for each call that was made, as `to_data` gives it
+    outcomes: list[bytes]  # encoded apart, so that one bad value spoils only its own call
     prints: str
     notes: list[str]
     has_threads: bool
 
 
 class Returned(NamedTuple):
-    value: bytes  # encoded apart, so that one bad value spoils only its own call
-    rng_states: list[list[int]]
+    value: object
+    states: list[Any]  # of the arguments that were lent
     changed_arguments: list[int]
 
 
@@ -138,8 +138,8 @@ class Note(NamedTuple):
 
 
 class Traced(NamedTuple):
-    outcome: list[Any]  # as `to_data` gives them
-    notes: list[Any]
+    outcome: bytes
+    notes: list[Any]  # as `to_data` gives them
 
 
 Outcome = Returned | Raised
@@ -181,3 +181,8 @@ def decode(
     content: bytes, records: Mapping[str, Any], function: Callable[[int], Any] = wire.Handle
 ) -> Message:
     return from_data(wire.decode(content, records, function))
+
+
+def has_returned(outcome: object) -> bool:
+    """Whether it claims to be an encoded Returned, which is told without decoding it."""
+    return isinstance(outcome, bytes) and wire.is_list_from(outcome, Returned.__name__)

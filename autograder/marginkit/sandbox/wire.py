@@ -7,12 +7,13 @@ from a student's process can never run code in the grader.
 import dataclasses
 import json
 import math
-import operator
 import struct
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple, SupportsFloat, TypeGuard
+from typing import Any, NamedTuple, SupportsFloat
 
 import numpy as np
+
+from marginkit.sandbox import lent
 
 _HEADER = struct.Struct("<I")
 _PLAIN = frozenset({bool, int, float, str, type(None)})
@@ -20,6 +21,8 @@ _DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bhilqBHILQefd"}
 _CODES = {dtype: code for code, dtype in _DTYPES.items()}
 _SEQUENCES = (list, tuple)
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_from_json = json.JSONDecoder().raw_decode
+_LARGE = 10_000  # entries of an array that is worth not copying twice
 MAX_DEPTH = 40
 MAX_SPREAD = 40_000_000
 
@@ -46,18 +49,21 @@ class Handle(NamedTuple):
 
 def encode(value: object, functions: list[Callable[..., Any]] | None = None) -> bytes:
     """Functions are added to `functions`, if given, and travel as their index in it."""
-    buffers: list[bytes] = []
+    buffers: list[Any] = []
     text = _to_json(_tag(value, 0, buffers, functions)).encode()
     return b"".join([_HEADER.pack(len(text)), text, *buffers])
 
 
-def _tag(item: Any, depth: int, buffers: list[bytes], functions: list[Any] | None) -> Any:
+def _tag(item: Any, depth: int, buffers: list[Any], functions: list[Any] | None) -> Any:
     if type(item) in _PLAIN:
         return item
     if depth > MAX_DEPTH:
         return "opaque", "deeply nested"
     if isinstance(item, np.ndarray) and item.dtype in _CODES:
-        buffers.append(np.asarray(item).tobytes())
+        array = np.asarray(item)
+        buffers.append(
+            array.data if array.size > _LARGE and array.flags.c_contiguous else array.tobytes()
+        )
         return "array", _CODES[item.dtype], item.shape
     if isinstance(item, _SEQUENCES):
         items = [x if type(x) in _PLAIN else _tag(x, depth + 1, buffers, functions) for x in item]
@@ -67,8 +73,11 @@ def _tag(item: Any, depth: int, buffers: list[bytes], functions: list[Any] | Non
     if isinstance(item, bytes):
         buffers.append(item)
         return "bytes", len(item)
-    if _is_rng(item):
-        return "rng", _state_of(item)
+    if lent.is_rng(item):
+        return "rng", lent.rng_state(item)
+    if functions is not None and isinstance(item, lent.Scripted):
+        fields = [item.parameters, item.values, item.calls]
+        return "scripted", _tag(fields, depth + 1, buffers, functions)
     if isinstance(item, Opaque):
         return "opaque", item.kind
     if functions is not None and callable(item):
@@ -106,15 +115,15 @@ def decode(
     """`records` holds the record classes by name, and `function` makes a handle callable."""
     try:
         end = _HEADER.size + _HEADER.unpack_from(data)[0]
-        tagged = json.loads(data[_HEADER.size : end].decode())
-        return _Builder(memoryview(data), end, records, function).build(tagged, 0)
+        tagged, _ = _from_json(data[_HEADER.size : end].decode())
+        return _Builder(data, end, records, function).build(tagged, 0)
     except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, struct.error) as e:
         raise Malformed(str(e)) from None
 
 
 @dataclasses.dataclass(slots=True)
 class _Builder:
-    data: memoryview
+    data: bytes
     position: int
     records: Mapping[str, Any]
     function: Callable[[int], Any]
@@ -138,30 +147,40 @@ class _Builder:
                     _key(self.build(k, depth + 1)): self.build(v, depth + 1) for k, v in item[1]
                 }
             case "bytes":
-                return bytes(self._take(item[1]))
+                return self._bytes(item[1])
             case "rng":
-                # Seeding from the state makes rng.spawn() repeatable too.
-                rng = np.random.Generator(np.random.PCG64(int(item[1][0]) % 2**128))
-                _restore(rng, item[1])
-                return rng
+                return lent.rng_from(item[1])
             case "function":
                 return self.function(int(item[1]))
+            case "scripted" if self.function is not Handle:
+                parameters, values, calls = self.build(item[1], depth + 1)
+                scripted = lent.Scripted(parameters, values)
+                scripted.calls = calls
+                return scripted
             case "opaque":
                 return Opaque(ascii(item[1])[1:-1][:80])
         raise ValueError("unknown tag")
 
     def _array(self, dtype: np.dtype[Any], shape: list[int]) -> Any:
-        sides = list(map(operator.index, shape[:33]))
+        array = np.ndarray(shape, dtype, self.data, self.position)  # it checks the shape and bounds
         # An empty array costs its sender nothing, but looping over it could take for ever.
-        if len(sides) > 32 or math.prod(filter(None, sides)) > max(len(self.data), 10_000):
+        if not array.size and math.prod(filter(None, array.shape)) > max(len(self.data), 10_000):
             raise ValueError("an array has an outsize shape")
-        return np.ndarray(sides, dtype, self._take(math.prod(sides) * dtype.itemsize)).copy()
+        if array.ndim > 32:
+            raise ValueError("an array has too many axes")
+        self.position += array.nbytes
+        return array.copy()
 
-    def _take(self, size: int) -> memoryview:
+    def _bytes(self, size: int) -> bytes:
         start, self.position = self.position, self.position + size
         if not start <= self.position <= len(self.data):
             raise ValueError("a buffer is cut short")
         return self.data[start : self.position]
+
+
+def is_list_from(data: bytes, word: str) -> bool:
+    """Whether these bytes start as a list does whose first item is this plain word."""
+    return data.startswith(f'["list","list",["{word}"'.encode(), _HEADER.size)
 
 
 def refuse_bombs(value: object) -> None:
@@ -189,36 +208,3 @@ def _key(key: Any) -> Any:
     """Large numbers can be chosen to collide, which would make building a dict quadratic."""
     is_safe = isinstance(key, str | None) or (isinstance(key, int | float) and abs(key) < 2**60)
     return key if is_safe else repr(key)
-
-
-def rng_states(values: Iterable[object]) -> list[list[int]]:
-    return [_state_of(value) for value in values if _is_rng(value)]
-
-
-def advance(values: Iterable[object], states: Iterable[Any]) -> None:
-    """Bring generators that were lent to another process up to date with their copies there."""
-    try:
-        for rng, state in zip(filter(_is_rng, values), states, strict=False):
-            _restore(rng, state)
-    except (ValueError, TypeError, ArithmeticError) as error:
-        raise Malformed(str(error)) from None
-
-
-def _is_rng(value: object) -> TypeGuard[np.random.Generator]:
-    """NumPy's default kind. Some others would accept a state that is unsafe to use."""
-    return isinstance(value, np.random.Generator) and type(value.bit_generator) is np.random.PCG64
-
-
-def _state_of(rng: np.random.Generator) -> list[int]:
-    state = rng.bit_generator.state
-    return [state["state"]["state"], state["state"]["inc"], state["has_uint32"], state["uinteger"]]
-
-
-def _restore(rng: np.random.Generator, numbers: Any) -> None:
-    state, increment, has_spare, spare = map(operator.index, numbers)
-    rng.bit_generator.state = {
-        "bit_generator": "PCG64",
-        "state": {"state": state, "inc": increment | 1},  # an even one could repeat for ever
-        "has_uint32": has_spare,
-        "uinteger": spare,
-    }

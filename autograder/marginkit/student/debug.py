@@ -26,7 +26,7 @@ from marginkit.grading.explaining import failure_to_show
 from marginkit.grading.grader import Grader
 from marginkit.program.reader import Program, Unreadable, read_program
 from marginkit.program.statements import Extent
-from marginkit.sandbox import wire
+from marginkit.sandbox import lent, wire
 from marginkit.sandbox.host.session import plan_for
 from marginkit.sandbox.protocol import FaultKind
 from marginkit.sandbox.worker.loader import Loader, describe
@@ -70,6 +70,7 @@ class LocalRunner:
             return run(*copies, **kwargs)
         finally:
             sys.breakpointhook = hook
+            lent.advance(args, lent.states(copies))
 
     def timed(self, function: str, args: Sequence[Any], seconds: float) -> tuple[Any, float]:
         return self.call(function, args, {}, seconds), 0.0

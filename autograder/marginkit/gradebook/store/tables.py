@@ -101,7 +101,7 @@ class Gradebook:
 
     def put_results(self, student: str, code: CodeResult, answers: list[WrittenAnswer]) -> None:
         listed = [answer.model_dump() for answer in answers]
-        self._put("results", student, _json(code.model_dump()), _json(listed))
+        self._put("results", student, _json(code.model_dump(exclude_defaults=True)), _json(listed))
 
     def student_with(self, code_key: str) -> str | None:
         row = self._row("SELECT student FROM students WHERE code_key = ?", code_key)
@@ -255,4 +255,5 @@ def _model_json(model: BaseModel) -> str:
 
 def _json(value: Any) -> str:
     """JSON that can be stored: student code can produce lone surrogates, which UTF-8 lacks."""
-    return re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False))
+    text = json.dumps(value, ensure_ascii=False)
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)

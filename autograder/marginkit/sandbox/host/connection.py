@@ -158,8 +158,8 @@ class WorkerConnection:
             with suppress(Exception), self.limited(0.1):
                 os.kill(self._process.pid, signal.SIGUSR1)
                 match self.receive(records, 2**16):
-                    case protocol.Replies([outcome], prints):
-                        if isinstance(raised := protocol.from_data(outcome), protocol.Raised):
+                    case protocol.Replies([bytes(outcome)], prints):
+                        if isinstance(raised := protocol.decode(outcome, {}), protocol.Raised):
                             return raised, prints
         return None, ""
 

@@ -4,7 +4,7 @@ import signal
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
-from marginkit.sandbox import protocol, wire
+from marginkit.sandbox import lent, protocol, wire
 from marginkit.sandbox.protocol import FaultKind, Raised, Returned
 
 MAX_TEXT_CHARS = 4000
@@ -45,7 +45,7 @@ class ArgumentChanged(CallFailed):
 
 
 def result_of(
-    outcome: object,
+    outcome: bytes,
     function: str,
     parameters: list[str],
     args: Sequence[Any],
@@ -53,20 +53,21 @@ def result_of(
 ) -> Any:
     """The value in one of a worker's outcomes, or else CallFailed."""
     try:
-        match protocol.from_data(outcome):
+        match protocol.decode(outcome, records):
             case Raised() as raised:
                 raise _from_error(function, raised)
-            case Returned(value, rng_states, changed):
-                wire.advance(args, rng_states)
-                result = wire.decode(value, records)
+            case Returned(result, states, changed):
                 wire.refuse_bombs(result)
+                if states:
+                    wire.refuse_bombs(states)
+                    lent.advance(args, states)
                 if changed:
                     names = [name for index, name in enumerate(parameters) if index in changed]
                     name = names[0] if names else "in place"
                     message = f"{function} changed its argument {name}. Work on a copy."
                     raise ArgumentChanged(message, result)
                 return result
-    except wire.Malformed:
+    except (wire.Malformed, ValueError, TypeError, ArithmeticError):
         pass
     raise garbled(function)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from marginkit.program.reader import Program
-from marginkit.sandbox import protocol, wire
+from marginkit.sandbox import lent, protocol, wire
 from marginkit.sandbox.channel import Oversized
 from marginkit.sandbox.host import faults
 from marginkit.sandbox.host.budget import TimeBudget
@@ -117,12 +117,15 @@ class Session:
 
     def call_many(
         self, function: str, calls: list[bytes], seconds: float, handles: Handles | None = None
-    ) -> list[Any]:
+    ) -> list[bytes]:
         """Outcomes for `unpack`, of as many of the calls as the worker gets through quickly."""
         batch = protocol.encode(protocol.Batch(calls))
         return self._exchange(function, batch, seconds, handles or [])[: len(calls)]
 
-    def unpack(self, function: str, args: Sequence[Any], outcome: object) -> Any:
+    def read(self, outcome: bytes) -> protocol.Message:
+        return protocol.decode(outcome, self._records)
+
+    def unpack(self, function: str, args: Sequence[Any], outcome: bytes) -> Any:
         parameters = self.program.functions[function].parameters
         try:
             return faults.result_of(outcome, function, parameters, args, self._records)
@@ -133,7 +136,7 @@ class Session:
 
     def _exchange(
         self, function: str, request: bytes, seconds: float, handles: Handles
-    ) -> list[Any]:
+    ) -> list[bytes]:
         self.prints = ""
         if self.budget.is_used_up:
             raise CallFailed(FaultKind.TIMEOUT, f"The submission's time ran out during {function}.")
@@ -142,7 +145,9 @@ class Session:
             try:
                 worker.send(request)
                 replies = self._next_message(worker, watch, handles)
-                if not isinstance(replies, protocol.Replies) or not replies.outcomes:
+                if not isinstance(replies, protocol.Replies):
+                    raise wire.Malformed
+                if set(map(type, replies.outcomes)) != {bytes}:
                     raise wire.Malformed
                 self._last_cpu_seconds = worker.cpu_used(watch)
                 worker.enforce_limits(has_replied=True)
@@ -221,7 +226,7 @@ class Session:
                 value = handles[target](*args, **kwargs)
         except Exception as error:  # the student chose the arguments, so the error is theirs
             return protocol.CallbackError(str(error))
-        return protocol.CallbackResult(value, wire.rng_states([*args, *kwargs.values()]))
+        return protocol.CallbackResult(value, lent.states([*args, *kwargs.values()]))
 
     def _abandon(
         self, worker: WorkerConnection, function: str, fault: Exception, seconds: float

@@ -6,13 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from marginkit.sandbox import wire
-from marginkit.sandbox.protocol import Call, FaultKind, Outcome, Raised, Returned
+from marginkit.sandbox import lent, protocol, wire
+from marginkit.sandbox.protocol import Call, FaultKind, Raised, Returned
 from marginkit.sandbox.worker.bans import Forbidden
 from marginkit.sandbox.worker.loader import Loader, Unwritten, describe
 
+_CONTAINERS = (list, tuple, dict)
 
-def perform(loader: Loader, call: Call) -> Outcome:
+
+def perform(loader: Loader, call: Call) -> bytes:
+    """The outcome, encoded. Encoding a result can run the student's code too."""
     name, args, kwargs, lenient = call
     try:
         function = loader.function(name)
@@ -23,9 +26,9 @@ def perform(loader: Loader, call: Call) -> Outcome:
         if value is NotImplemented or value is NotImplementedError:
             raise NotImplementedError
         changed = [index for index, arg in enumerate(args) if _snapshot(arg) != before[index]]
-        return Returned(wire.encode(value), wire.rng_states(args), changed)
+        return protocol.encode(Returned(value, lent.states(args), changed))
     except BaseException as error:
-        return _explain(loader, error, name)
+        return protocol.encode(_explain(loader, error, name))
 
 
 def _explain(loader: Loader, error: BaseException, name: str) -> Raised:
@@ -56,7 +59,7 @@ def _snapshot(argument: Any) -> object:
     """Something to compare, to see whether an argument was changed."""
     if type(argument) is np.ndarray:
         return argument.shape, argument.tobytes()
-    return wire.encode(argument) if isinstance(argument, list | tuple | dict) else None
+    return wire.encode(argument) if isinstance(argument, _CONTAINERS) else None
 
 
 def _conform(

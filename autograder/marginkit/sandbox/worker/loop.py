@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from marginkit.sandbox import protocol, wire
+from marginkit.sandbox import lent, protocol
 from marginkit.sandbox.channel import Channel
 from marginkit.sandbox.plan import Plan
 from marginkit.sandbox.worker.calls import perform
@@ -23,6 +23,7 @@ from marginkit.sandbox.worker.prints import Prints
 from marginkit.sandbox.worker.probe import probe
 
 BATCH_SECONDS = 0.1  # a batch is cut short after this, to stay well inside its limit
+MAX_REMEMBERED, MAX_REMEMBERED_BYTES = 500, 10_000  # answers of stand-ins, and the size of each
 
 
 class Interrupted(BaseException):
@@ -38,6 +39,8 @@ class Worker:
         self.patcher: Patcher | None = None
         self.pid = os.getpid()
         self._pipe_lock = threading.RLock()  # a student's threads may all call a stand-in
+        # A loop often asks a stand-in the same again. These last for one request of the grader's.
+        self._stand_in_answers: dict[bytes, bytes] = {}
 
     def serve(self, greeting: protocol.Greeting) -> NoReturn:
         if hasattr(signal, "SIGUSR1"):
@@ -48,10 +51,11 @@ class Worker:
         finally:
             os._exit(0)
 
-    def _answer_requests(self) -> protocol.Message:
+    def _answer_requests(self) -> tuple[bytes, protocol.Message]:
         """Answer until a callback's result arrives. Calls nest, as a callback may call us again."""
         while True:
-            match message := self._decode(self.channel.receive()):
+            content = self.channel.receive()
+            match message := self._decode(content):
                 case protocol.Load(plan):
                     self._load(Plan(**plan))
                 case protocol.Probe():
@@ -61,7 +65,7 @@ class Worker:
                 case protocol.Batch(calls):
                     self._call(map(self._decode, calls))
                 case _:
-                    return message
+                    return content, message
 
     def _decode(self, content: bytes) -> protocol.Message:
         records = self.loader.records if self.loader else {}
@@ -79,6 +83,7 @@ class Worker:
         self.loader = Loader(plan, self._call_back, self._announce)
         self.loader.load()
         self.patcher = None
+        self._stand_in_answers.clear()
         self._send(protocol.Loaded(self.loader.notes))
 
     def _announce(self, step: str, is_import: bool) -> None:
@@ -87,18 +92,18 @@ class Worker:
     def _call(self, calls: Iterable[protocol.Message]) -> None:
         assert self.loader
         self.prints.clear()
+        self._stand_in_answers.clear()
         outcomes, deadline = [], time.thread_time() + BATCH_SECONDS
         for call in calls:
-            outcome = self._perform(self.loader, call)
-            outcomes.append(protocol.to_data(outcome))
+            outcomes.append(self._perform(self.loader, call))
             # Reading the clock also makes the kernel's count exact before the grader reads it.
-            has_failed = isinstance(outcome, protocol.Raised) and isinstance(call, protocol.Call)
+            has_failed = isinstance(call, protocol.Call) and not protocol.has_returned(outcomes[-1])
             if time.thread_time() > deadline or has_failed:
                 break
         has_threads = threading.active_count() > 1
         self._send(protocol.Replies(outcomes, self.prints.text, self.repairs, has_threads))
 
-    def _perform(self, loader: Loader, request: protocol.Message) -> protocol.Message:
+    def _perform(self, loader: Loader, request: protocol.Message) -> bytes:
         if isinstance(request, protocol.Call):
             return perform(loader, request)
         assert isinstance(request, protocol.Patched)
@@ -112,19 +117,33 @@ class Worker:
 
     def _call_back(self, target: str | int, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         """Call a stand-in by its name, or a function that came as an argument by its number."""
-        with self._pipe_lock:
-            self._send(protocol.Callback(target, list(args), kwargs))
-            answer = self._answer_requests()
+        request = protocol.encode(protocol.Callback(target, list(args), kwargs))
+        if known := self._stand_in_answers.get(request):
+            answer = self._decode(known)
+        else:
+            with self._pipe_lock:
+                self._send_encoded(request)
+                content, answer = self._answer_requests()
+            is_small = len(request) + len(content) < MAX_REMEMBERED_BYTES
+            if (
+                isinstance(target, str)
+                and is_small
+                and len(self._stand_in_answers) < MAX_REMEMBERED
+            ):
+                self._stand_in_answers[request] = content
         if isinstance(answer, protocol.CallbackError):
             raise ValueError(answer.text)
         assert isinstance(answer, protocol.CallbackResult)
-        wire.advance([*args, *kwargs.values()], answer.rng_states)
+        lent.advance([*args, *kwargs.values()], answer.states)
         return answer.value
 
     def _send(self, message: protocol.Message) -> None:
+        self._send_encoded(protocol.encode(message))
+
+    def _send_encoded(self, content: bytes) -> None:
         if os.getpid() != self.pid:  # where forking is possible, only the parent speaks
             os._exit(0)
-        self.channel.send(protocol.encode(message))
+        self.channel.send(content)
 
 
 def _interrupt(*_: object) -> NoReturn:

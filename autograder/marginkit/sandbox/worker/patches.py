@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from marginkit.sandbox import protocol, wire
-from marginkit.sandbox.protocol import Call, FaultKind, Outcome, Patch, Patched, Raised
+from marginkit.sandbox.protocol import Call, FaultKind, Patch, Patched, Raised
 from marginkit.sandbox.worker.calls import perform
 from marginkit.sandbox.worker.loader import Loader, describe
 from marginkit.sandbox.worker.notes import Notes
@@ -42,7 +42,7 @@ class Patcher:
         self._answers: dict[bytes, bytes] = {}
         self._is_slow: dict[str, bool] = {}
 
-    def perform(self, request: Patched, call: Call) -> Outcome | protocol.Traced:
+    def perform(self, request: Patched, call: Call) -> bytes:
         notes = Notes(call.args)
         with ExitStack() as undo:
             try:
@@ -57,9 +57,9 @@ class Patcher:
                     self._apply(undo, patch)
                 outcome = perform(self._loader, call)
             except BaseException as error:
-                outcome = Raised(FaultKind.RAISED, describe(error), "", [])
+                outcome = protocol.encode(Raised(FaultKind.RAISED, describe(error), "", []))
         if request.is_trace:
-            return protocol.Traced(protocol.to_data(outcome), notes.as_data())
+            return protocol.encode(protocol.Traced(outcome, notes.as_data()))
         return outcome
 
     def _give(self, undo: ExitStack, name: str, value: object) -> None:

@@ -26,7 +26,10 @@ def main() -> NoReturn:
     settings = json.loads(sys.argv[1])
     policy = Policy(**settings["policy"])
     repairs: list[str] = []
+    gc.disable()  # importing makes many objects, and hardly any garbage
     libraries.prepare(policy, repairs)
+    gc.freeze()  # or each worker's collector would copy every page that it inherits
+    gc.enable()
     if "port" not in settings:
         _ForkServer(policy, repairs).serve(socket.socket(fileno=settings["control"]))
     # Where there is no fork, this process is itself the worker.
@@ -72,7 +75,6 @@ class _ForkServer:
 
     def serve(self, control: socket.socket) -> NoReturn:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        gc.freeze()  # or each worker's collector would copy every page that it inherits
         try:
             while True:
                 request, descriptors, _, _ = socket.recv_fds(control, 64, 1)
