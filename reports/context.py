@@ -16,6 +16,7 @@ from reports.settings import ROUNDS
 
 A = TypeVar("A")
 T = TypeVar("T")
+THREADS = min(os.cpu_count() or 1, 4)
 BOOSTING_SECONDS = 40
 FEWEST_ROUNDS = 10
 
@@ -55,11 +56,24 @@ class Context:
 
     def map(self, experiment: Callable[[A], T], items: Iterable[A]) -> list[T]:
         """Run side by side. Each thread may hold a kernel matrix, so a few are enough."""
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
+        pool = ThreadPoolExecutor(THREADS)
         try:
             return list(pool.map(experiment, items))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a slow call
+
+    def many(self, experiment: Callable[..., list[float]], runs: list[A], *rest: object) -> Array:
+        """A rate for each run, from experiment(functions, some of the runs, *rest).
+
+        The first run is made call by call, which names a function that is unfinished or faulty.
+        """
+        first = experiment(self.functions, runs[:1], *rest)
+        size = 1 + len(runs) // THREADS
+        shares = [runs[start : start + size] for start in range(1, len(runs), size)]
+        others = self.map(
+            lambda share: self.functions.in_one_trip(experiment, share, *rest), shares
+        )
+        return np.concatenate([first, *others])
 
     def affordable_rounds(self, X: Array, y: Array, ensembles: int) -> int:
         """All the rounds, unless a submission's stump search would need minutes for them."""

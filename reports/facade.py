@@ -145,6 +145,22 @@ class TaskFunctions:
 
         return self._call(name, float, *arguments, instead=timed)
 
+    def in_one_trip(
+        self, experiment: Callable[..., list[float]], runs: list[Any], *rest: object
+    ) -> Array:
+        """The rates from experiment(functions, runs, *rest), which is run where the functions are.
+
+        That leaves results as they come. If one does not do, it is all made again call by call.
+        """
+        try:
+            if beside := getattr(self._functions, "run_beside", None):
+                return _rates(beside(experiment, runs, *rest), len(runs))
+            return _rates(experiment(self._functions, runs, *rest), len(runs))
+        except Exception as error:
+            if getattr(error, "status", None) == "timeout":
+                raise Gap("failed", "Some of the runs did not finish, and were stopped.") from None
+            return np.array(experiment(self, runs, *rest))
+
     def _by_rows(self, name: str, model: object, X: Array, *stages: int) -> Array:
         if len(X) <= ROWS_PER_CALL:
             return self._call(name, lambda r: _numbers(r, *stages, len(X)), model, X)

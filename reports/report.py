@@ -3,8 +3,9 @@
 import functools
 import importlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 from data import Dataset, load
@@ -48,7 +49,7 @@ def write_report(
     tasks = {id: task for id, task in manifest.tasks.items() if task.mode != "omitted"}
     names = _chosen(sections, manifest)
     code = TaskFunctions(functions, manifest.tasks if reference else tasks)
-    used: dict[DataSet, Dataset] = {}
+    used: dict[DataSet | None, Dataset] = {}
 
     def source(name: str) -> Dataset:
         if (spec := data or manifest.data.get(name)) is None:
@@ -63,28 +64,46 @@ def write_report(
     new_context = functools.partial(Context, code, source, seed, data is not None, reference)
     finished: list[Section] = []
     drawings = []
-    with ThreadPoolExecutor(1) as drawer:  # one section is drawn while the next is computed
-        for name in reversed(names):  # those that wait longest on LIBSVM come last
-            finished.insert(0, section := _section(name, new_context(), conclusions))
+    # Those that wait longest on LIBSVM come last, so that the others are drawn meanwhile.
+    made = _in_turn(lambda name: _section(name, new_context(), conclusions), names[::-1], reference)
+    with ThreadPoolExecutor(1) as drawer, closing(made):
+        for section in made:
+            finished.insert(0, section)
             drawings.append(drawer.submit(draw_panels, section.blocks))
-            announce(f"{name}: {section.status}" + "".join(f"\n  {gap}" for gap in section.gaps))
+            gaps = "".join(f"\n  {gap}" for gap in section.gaps)
+            announce(f"{section.name}: {section.status}{gaps}")
+    data_sets = [
+        used[spec] for spec in dict.fromkeys([data, *manifest.data.values()]) if spec in used
+    ]
     pictures = {key: png for drawing in drawings for key, png in drawing.result().items()}
     if all(section.status == "not run" for section in finished):
         raise UserError("There is nothing to report on this data.")
 
     numbers = {
         "seed": seed,
-        "data": [{"file": d.name, "shape": d.X.shape, "notes": d.notes} for d in used.values()],
+        "data": [{"file": d.name, "shape": d.X.shape, "notes": d.notes} for d in data_sets],
         **{section.name: section.as_json() for section in finished},
     }
     author = author or ("the reference solution" if reference else "a submission")
-    page = render(
-        manifest.title, finished, pictures, list(used.values()), seed, author, data is not None
-    )
+    page = render(manifest.title, finished, pictures, data_sets, seed, author, data is not None)
     output.mkdir(parents=True, exist_ok=True)
     (output / "report.json").write_text(json.dumps(numbers, indent=1), encoding="utf-8")
     (output / "report.html").write_text(page, encoding="utf-8", errors="replace")
     return output / "report.html"
+
+
+def _in_turn(
+    make: Callable[[str], Section], names: list[str], one_by_one: bool
+) -> Generator[Section, None, None]:
+    """A submission runs in other processes, so a second section can use the idle cores."""
+    if one_by_one:
+        yield from map(make, names)
+        return
+    pool = ThreadPoolExecutor(2)
+    try:
+        yield from pool.map(make, names)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a slow call
 
 
 def _chosen(asked: Sequence[str], manifest: Manifest) -> list[str]:

@@ -32,9 +32,18 @@ def progress(steps: Sequence[T], faster: str) -> Iterator[T]:
 def side_by_side(run: Callable[[S], T], steps: Sequence[S], faster: str) -> list[T]:
     """Return run(step) for each step, with progress. LIBSVM lets a few threads work at once."""
     width = min(os.cpu_count() or 1, 4)
-    batches = [steps[start : start + width] for start in range(0, len(steps), width)]
-    with ThreadPoolExecutor(width) as pool:
-        return [result for batch in progress(batches, faster) for result in pool.map(run, batch)]
+    pool = ThreadPoolExecutor(width)
+    try:
+        running = [pool.submit(run, step) for step in steps]
+        # Those that run together count as one step for the estimate.
+        for batch in progress(
+            [running[at : at + width] for at in range(0, len(steps), width)], faster
+        ):
+            for future in batch:
+                future.result()
+        return [future.result() for future in running]
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # the stop button does not wait for the rest
 
 
 def with_progress(run: Callable[[int], T], rounds: int, faster: str) -> T:

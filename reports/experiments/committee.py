@@ -1,6 +1,5 @@
 """Prototype classifiers, alone and boosted into committees of three."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,7 +9,9 @@ import numpy as np
 from data import Dataset
 from records import Array
 from reports.context import Context
-from reports.sampling import can_hold_out, without
+from reports.experiments import committee_runs
+from reports.experiments.committee_runs import Method, fitted
+from reports.sampling import can_hold_out
 from reports.settings import QS, REPEATS, RUNS, Q, fixed_folds
 from reports.surface import Surface, sample
 
@@ -18,7 +19,6 @@ METHODS = ("med", "boosted_med", "selected", "boosted_selected")
 SHOWN_RUNS = 4
 RUNS_PER_Q = {"reference": 100, "submission": 40, "slow submission": 20}
 SLOW_RUN_SECONDS = 0.02
-Predict = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
@@ -63,10 +63,16 @@ def run(context: Context) -> Committees:
     for method in ("selected", "boosted_selected"):
         if method in errors:
             errors_by_q[method] = np.array(
-                [_training_errors(context, data, method, q, count) for q in QS]
+                [
+                    errors[method][:count]
+                    if q == Q and count <= RUNS
+                    else _training_errors(context, data, method, q, count)
+                    for q in QS
+                ]
             )
     if is_plane and "boosted_selected" in errors:
-        runs = [_fit(context, X, y, "boosted_selected", Q, run) for run in range(SHOWN_RUNS)]
+        shown = Method("boosted_selected", Q, context.seed)
+        runs = [fitted(context.functions, shown, X, y, run) for run in range(SHOWN_RUNS)]
         run_surfaces = [sample(predict, X, steps=200) for predict in runs]
     return Committees(
         data=data,
@@ -83,26 +89,21 @@ def run(context: Context) -> Committees:
 
 
 def _training_errors(
-    context: Context, data: Dataset, method: str, q: int = Q, runs: int = RUNS
+    context: Context, data: Dataset, name: str, q: int = Q, runs: int = RUNS
 ) -> Array:
-    def error(run: int) -> float:
-        return float(np.mean(_fit(context, data.X, data.y, method, q, run)(data.X) != data.y))
+    numbers = list(range(1 if name == "med" else runs))
+    method = Method(name, q, context.seed)
+    return context.many(committee_runs.training_errors, numbers, method, data.X, data.y)
 
-    return np.array(context.map(error, range(1 if method == "med" else runs)))
 
-
-def _held_out_errors(context: Context, data: Dataset, method: str) -> Array:
+def _held_out_errors(context: Context, data: Dataset, name: str) -> Array:
     """Every method meets the same folds, which are dealt afresh for each repeat."""
-
-    def error(repeat: int) -> float:
-        wrong = 0
-        for number, fold in enumerate(fixed_folds(data.y, seed=context.seed * REPEATS + repeat)):
-            X, y, X_test, y_test = without(fold, data.X, data.y)
-            predict = _fit(context, X, y, method, Q, RUNS + 10 * repeat + number)
-            wrong += int(np.sum(predict(X_test) != y_test))
-        return wrong / len(data.y)
-
-    return np.array(context.map(error, range(REPEATS)))
+    repeats = [
+        (RUNS + 10 * repeat, fixed_folds(data.y, seed=context.seed * REPEATS + repeat))
+        for repeat in range(REPEATS)
+    ]
+    method = Method(name, Q, context.seed)
+    return context.many(committee_runs.held_out_errors, repeats, method, data.X, data.y)
 
 
 def _affordable_runs(context: Context, data: Dataset) -> int:
@@ -112,18 +113,3 @@ def _affordable_runs(context: Context, data: Dataset) -> int:
     arguments = data.X, data.y, QS[-1], context.rng()
     seconds = min(context.functions.seconds("fit_selected_linear", *arguments) for _ in range(3))
     return RUNS_PER_Q["slow submission" if seconds > SLOW_RUN_SECONDS else "submission"]
-
-
-def _fit(context: Context, X: Array, y: Array, method: str, q: int, run: int) -> Predict:
-    # Two streams, because a generator that is lent to the sandbox cannot be used here meanwhile.
-    subsets, pairs = context.rng(run, 1), context.rng(run, 2)
-    functions = context.functions
-
-    def fit(X: Array, y: Array) -> Array:
-        if method in ("med", "boosted_med"):
-            return functions.fit_med(X, y)
-        return functions.fit_selected_linear(X, y, q, pairs)
-
-    if method in ("med", "selected"):
-        return partial(functions.med_predict, fit(X, y))
-    return partial(functions.committee_predict, functions.boost_three(X, y, fit, subsets))

@@ -22,11 +22,12 @@ from reports.sampling import (
     stratified,
     without,
 )
-from reports.settings import fixed_folds
+from reports.settings import MOST_TUNED_ROUNDS, fixed_folds
 from reports.surface import View, view
 
 SPLITS, FOLDS, TUNING_ROWS = 10, 5, 500
 CS = (1.0, 10.0, 100.0)
+STILL_IMPROVING = 0.6  # of the rounds tried: a best number beyond it calls for more
 TEST_DRAWS = 10  # of the mixture, for each split: on one draw, luck moves a rate by 1.7 points
 
 
@@ -146,7 +147,12 @@ def run(context: Context) -> Comparison:
 def tune(context: Context, X: Array, y: Array, rounds: int) -> Settings:
     """Choose the settings of both classifiers on the same folds."""
     folds = fixed_folds(y, FOLDS, context.seed)
-    return Settings(*_tune_svm(context, X, y, folds), tune_rounds(context, X, y, folds, rounds))
+    # A submission's search may be slow, so it gets all the rounds only where they seem to help.
+    most = rounds if context.reference else min(rounds, MOST_TUNED_ROUNDS)
+    tuned_rounds = tune_rounds(context, X, y, folds, most)
+    if most < rounds and tuned_rounds > STILL_IMPROVING * most:
+        tuned_rounds = tune_rounds(context, X, y, folds, rounds)
+    return Settings(*_tune_svm(context, X, y, folds), tuned_rounds)
 
 
 def _tune_svm(context: Context, X: Array, y: Array, folds: list[Array]) -> tuple[float, float]:

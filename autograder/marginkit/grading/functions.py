@@ -2,6 +2,8 @@
 
 import dataclasses
 import functools
+import inspect
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -19,6 +21,7 @@ from marginkit.sandbox.host.launcher import Launcher, Process, open_launcher
 from marginkit.sandbox.host.policies import policy_for
 from marginkit.sandbox.host.session import Session
 from marginkit.sandbox.policy import Confinement
+from marginkit.sandbox.protocol import Beside
 
 __all__ = ["CallFailed", "open_functions"]
 
@@ -65,16 +68,33 @@ class PooledFunctions:
         getattr(self._first, name)  # it raises if no task has this function
         return functools.partial(self._call, name)
 
+    def run_beside(self, function: Callable[..., Any], *args: Any) -> Any:
+        """function(the tasks' functions, *args), run in a worker, where small calls cost no trip.
+
+        The source of its whole module is sent, and may import only libraries.
+        """
+        source = inspect.getsource(sys.modules[function.__module__])
+        with self._caller() as caller:
+            assert isinstance(caller.runner, Session)
+            request = Beside(source, function.__name__, list(args))
+            return caller.runner.run_beside(request, CALL_SECONDS)
+
     def _call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
-        if caller := getattr(self._in_use, "caller", None):  # a callback, whose worker is waiting
+        with self._caller() as caller:
             return getattr(caller, name)(*args, **kwargs)
+
+    @contextmanager
+    def _caller(self) -> Iterator[Caller]:
+        if caller := getattr(self._in_use, "caller", None):  # a callback, whose worker is waiting
+            yield caller
+            return
         try:
             caller = self._idle.pop()
         except IndexError:
             caller = self._new_caller()
         self._in_use.caller = caller
         try:
-            return getattr(caller, name)(*args, **kwargs)
+            yield caller
         finally:
             self._in_use.caller = None
             self._idle.append(caller)

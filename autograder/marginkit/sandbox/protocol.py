@@ -55,6 +55,14 @@ class Patched(NamedTuple):
     is_trace: bool  # the patches call NOTE, and the outcome is a Traced
 
 
+class Beside(NamedTuple):
+    """A call to a function of the assignment's, which gets the tasks' functions before its args."""
+
+    source: str  # of its module
+    function: str
+    args: list[Any]
+
+
 class Batch(NamedTuple):
     calls: list[bytes]  # each an encoded Call or Patched
 
@@ -143,7 +151,7 @@ class Traced(NamedTuple):
 
 
 Outcome = Returned | Raised
-Request = Probe | Load | Call | Patched | Batch | CallbackResult | CallbackError
+Request = Probe | Load | Call | Patched | Beside | Batch | CallbackResult | CallbackError
 Message = (
     Request | Greeting | Probed | Loading | Loaded | Callback | Replies | Outcome | Note | Traced
 )

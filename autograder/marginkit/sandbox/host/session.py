@@ -115,6 +115,10 @@ class Session:
         result = self.call(function, args, {}, seconds)
         return result, self._last_cpu_seconds
 
+    def run_beside(self, request: protocol.Beside, seconds: float) -> Any:
+        outcomes = self._exchange(request.function, protocol.encode(request), seconds, [])
+        return self.unpack(request.function, request.args, outcomes[0])
+
     def call_many(
         self, function: str, calls: list[bytes], seconds: float, handles: Handles | None = None
     ) -> list[bytes]:
@@ -126,7 +130,8 @@ class Session:
         return protocol.decode(outcome, self._records)
 
     def unpack(self, function: str, args: Sequence[Any], outcome: bytes) -> Any:
-        parameters = self.program.functions[function].parameters
+        definition = self.program.functions.get(function)
+        parameters = definition.parameters if definition else []
         try:
             return faults.result_of(outcome, function, parameters, args, self._records)
         except CallFailed as fault:

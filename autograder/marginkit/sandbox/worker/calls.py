@@ -2,23 +2,24 @@
 
 import inspect
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from marginkit.sandbox import lent, protocol, wire
-from marginkit.sandbox.protocol import Call, FaultKind, Raised, Returned
+from marginkit.sandbox.protocol import Beside, Call, FaultKind, Raised, Returned
 from marginkit.sandbox.worker.bans import Forbidden
 from marginkit.sandbox.worker.loader import Loader, Unwritten, describe
 
 _CONTAINERS = (list, tuple, dict)
 
 
-def perform(loader: Loader, call: Call) -> bytes:
+def perform(loader: Loader, call: Call, function: Callable[..., Any] | None = None) -> bytes:
     """The outcome, encoded. Encoding a result can run the student's code too."""
     name, args, kwargs, lenient = call
     try:
-        function = loader.function(name)
+        function = function or loader.function(name)
         if lenient:
             args, kwargs = _conform(function, args, kwargs, loader.records), {}
         before = list(map(_snapshot, args))
@@ -29,6 +30,16 @@ def perform(loader: Loader, call: Call) -> bytes:
         return protocol.encode(Returned(value, lent.states(args), changed))
     except BaseException as error:
         return protocol.encode(_explain(loader, error, name))
+
+
+def perform_beside(loader: Loader, request: Beside) -> bytes:
+    def run(*args: Any) -> Any:
+        namespace: dict[str, Any] = {"__name__": "beside"}
+        exec(request.source, namespace)
+        written = {name: loader.function(name) for name, home in loader.plan.homes.items() if home}
+        return namespace[request.function](SimpleNamespace(**written), *args)
+
+    return perform(loader, Call(request.function, request.args, {}), run)
 
 
 def _explain(loader: Loader, error: BaseException, name: str) -> Raised:

@@ -16,7 +16,7 @@ import numpy as np
 from marginkit.sandbox import lent, protocol
 from marginkit.sandbox.channel import Channel
 from marginkit.sandbox.plan import Plan
-from marginkit.sandbox.worker.calls import perform
+from marginkit.sandbox.worker.calls import perform, perform_beside
 from marginkit.sandbox.worker.loader import Loader
 from marginkit.sandbox.worker.patches import Patcher
 from marginkit.sandbox.worker.prints import Prints
@@ -60,7 +60,7 @@ class Worker:
                     self._load(Plan(**plan))
                 case protocol.Probe():
                     self._send(probe(message))
-                case protocol.Call():
+                case protocol.Call() | protocol.Beside():
                     self._call([message])
                 case protocol.Batch(calls):
                     self._call(map(self._decode, calls))
@@ -106,6 +106,8 @@ class Worker:
     def _perform(self, loader: Loader, request: protocol.Message) -> bytes:
         if isinstance(request, protocol.Call):
             return perform(loader, request)
+        if isinstance(request, protocol.Beside):
+            return perform_beside(loader, request)
         assert isinstance(request, protocol.Patched)
         call = self._decode(request.call)
         assert isinstance(call, protocol.Call)
