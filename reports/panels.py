@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullFormatter, StrMethodFormatter
+from matplotlib.ticker import NullLocator, StrMethodFormatter
 
 from data import Dataset
 from records import Array
@@ -115,7 +115,7 @@ def lines(
         for letter, axis in (("x", ax.xaxis), ("y", ax.yaxis)):
             if letter in log:
                 axis.set_major_formatter(StrMethodFormatter("{x:g}"))
-                axis.set_minor_formatter(NullFormatter())
+                axis.set_minor_locator(NullLocator())
         if "y" not in log:
             ax.set_ylim(bottom=0)
         ax.grid(alpha=0.25)

@@ -71,9 +71,10 @@ def time_searches(context: Context) -> dict[str, dict[int, float]]:
         for n in SEARCH_SIZES:
             rows = context.rng(n).random((n, 2)), np.resize([1, -1], n), np.full(n, 1 / n)
             name = f"best_stump_{search}"
-            found[n] = min(context.functions.seconds(name, *rows) for _ in range(2))
+            found[n] = context.functions.seconds(name, *rows)
             if found[n] > LONGEST_SEARCH_SECONDS:
                 break
+            found[n] = min(found[n], context.functions.seconds(name, *rows))
         return found
 
     timed = {search: context.attempt(partial(timings, search)) for search in ("naive", "fast")}

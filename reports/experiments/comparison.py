@@ -10,7 +10,6 @@ from scipy.special import stdtrit
 from data import Dataset, mixture
 from records import Array
 from reports.context import Context
-from reports.facade import Grid
 from reports.sampling import (
     LEAST_PER_CLASS,
     TEST_SHARE,
@@ -158,12 +157,13 @@ def tune(context: Context, X: Array, y: Array, rounds: int) -> Settings:
 def _tune_svm(context: Context, X: Array, y: Array, folds: list[Array]) -> tuple[float, float]:
     """Gamma at the middle C, and then C at that gamma: under half the work of the whole grid."""
 
-    def best(Cs: Grid, gammas: Grid) -> tuple[float, float]:
-        errors = context.functions.cv_grid(X, y, folds, Cs, gammas)
-        return context.functions.best_parameters(errors, Cs, gammas)
-
-    _, gamma = best([CS[1]], gamma_grid(X.shape[1]))
-    return best(CS, [gamma])
+    functions, gammas = context.functions, gamma_grid(X.shape[1])
+    low, middle, high = CS
+    by_gamma = functions.cv_grid(X, y, folds, [middle], gammas)
+    _, gamma = functions.best_parameters(by_gamma, [middle], gammas)
+    at_ends = functions.cv_grid(X, y, folds, [low, high], [gamma])
+    by_C = np.insert(at_ends, 1, by_gamma[0, gammas.index(gamma)], axis=0)
+    return functions.best_parameters(by_C, CS, [gamma])
 
 
 def tune_rounds(context: Context, X: Array, y: Array, folds: list[Array], rounds: int) -> int:

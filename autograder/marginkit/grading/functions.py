@@ -12,7 +12,7 @@ from typing import Any
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.callers import Caller
 from marginkit.errors import UserError
-from marginkit.grading.grader import record_classes
+from marginkit.grading.start import record_classes
 from marginkit.intake.files import SubmissionFiles
 from marginkit.program.reader import Unreadable, read_program
 from marginkit.program.statements import Extent

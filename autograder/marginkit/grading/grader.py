@@ -4,7 +4,6 @@ import tempfile
 import traceback
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.reference import ReferenceFailed
@@ -18,6 +17,7 @@ from marginkit.grading.recording import RecordedSolutions
 from marginkit.grading.retries import Retries
 from marginkit.grading.reuse import Kept, Reuse
 from marginkit.grading.set_up import OtherLibraries
+from marginkit.grading.start import record_classes
 from marginkit.grading.submission import SolutionsAndMistakes, SubmissionRun
 from marginkit.intake.files import SubmissionFiles
 from marginkit.program.reader import Program, Unreadable, read_program
@@ -25,16 +25,8 @@ from marginkit.sandbox.host.budget import TimeBudget
 from marginkit.sandbox.host.connection import require_room
 from marginkit.sandbox.host.launcher import Launcher
 from marginkit.sandbox.host.session import Session
-from marginkit.sandbox.plan import records_in
 
 FEEDBACK_SECONDS = 30  # for one submission, apart from the time that its checks may take
-
-
-def record_classes(assignment: Assignment) -> dict[str, Any]:
-    records: dict[str, Any] = {}
-    for file in assignment.manifest.code.provided:
-        records |= records_in(assignment.import_module(file.removesuffix(".py")))
-    return records
 
 
 class Grader:

@@ -2,15 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from marginkit.assignment.layout import Assignment
 from marginkit.grading.mode import Mode
 from marginkit.sandbox.host.launcher import open_launcher
+from marginkit.sandbox.plan import records_in
 from marginkit.sandbox.policy import Policy
 
 if TYPE_CHECKING:
     from marginkit.grading.grader import Grader
+
+
+def record_classes(assignment: Assignment) -> dict[str, Any]:
+    records: dict[str, Any] = {}
+    for file in assignment.manifest.code.provided:
+        records |= records_in(assignment.import_module(file.removesuffix(".py")))
+    return records
 
 
 @contextmanager
