@@ -152,6 +152,16 @@ def test_a_submission_shows_what_works_and_says_what_does_not(default, tmp_path)
     assert 'class="verdict"' not in text
 
 
+def test_results_in_looser_forms_give_the_same_committees(default, tmp_path):
+    """The runs that are made in one trip fail on a plain tuple, and are made again one by one."""
+    work = shutil.copytree(ROOT / "solutions", tmp_path / "work")
+    with (work / "committee.py").open("a") as file:
+        file.write("_boost = boost_three\ndef boost_three(*args): return tuple(_boost(*args))\n")
+    found = run(tmp_path, work, "--unconfined", "--section", "committee")["committee"]
+    for key in ("status", "mean_error", "held_out_error"):
+        assert found[key] == default[1]["committee"][key]
+
+
 def test_without_the_bonus_task_the_comparison_keeps_its_pictures(tmp_path):
     def unfinished(*args):
         raise NotImplementedError

@@ -1,9 +1,11 @@
 """Pythons as people install them, and machines that cannot give student code what it needs."""
 
 import dataclasses
+import signal
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -96,10 +98,11 @@ def test_another_library_that_cannot_be_used_is_put_to_staff(packages, tmp_path)
         assert not doubts("from plain import THREE\ndef double(x): return THREE * x")
 
 
-def test_an_interrupted_request_does_not_confuse_the_next(tmp_path):
+def test_a_worker_that_is_not_waited_for_is_still_cleared_away(tmp_path):
     assignment = open_assignment(write_course(tmp_path))
     with closing(ForkLauncher(policy_for(assignment, "off"))) as launcher:
-        first = launcher.start()
-        launcher._control.send(b"[-1, %d]" % first.pid)  # as if Ctrl-C came before the reply
-        second = launcher.start()
-        assert second.pid != first.pid and second.scratch.is_dir()
+        first, second = launcher.start(), launcher.start()
+        first.end(False)
+        assert second.scratch.is_dir()
+        assert second.end(True) == -signal.SIGKILL
+        assert not first.scratch.exists() and not Path(f"/proc/{first.pid}").exists()

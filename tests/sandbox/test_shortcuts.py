@@ -16,7 +16,8 @@ Xs = [X] * 6 + [X.T, X[:, ::2], X.astype(int), X.astype("f"), X.tolist(), X[0], 
       X[:7], X[None], np.where(X > 1, np.nan, X), np.where(X > 1, np.inf, X), np.asmatrix(X)]
 ys = [y] * 6 + [y * 1.0, y / 2, y > 0, y[:, None], y**2, y + 5, y.tolist(), y.astype(str),
       np.arange(8) % 3 - 1, np.where(y > 0, np.nan, y), y[:0], np.c_[y, y], None]
-settings = [{}, {"kernel": "precomputed"}, {"C": 0}, {"gamma": -1}, {"class_weight": "balanced"}]
+settings = [{}, {"kernel": "precomputed"}, {"C": 0}, {"gamma": -1}, {"class_weight": "balanced"},
+            {"C": 1}, {"C": True}, {"degree": 3.0}, {"C": np.nan}, {"C": [1]}, {"gamma": "wide"}]
 
 def outcome(X, y, setting):
     try:
@@ -30,7 +31,7 @@ warnings.simplefilter("ignore")
 chance = random.Random(0)
 cases = [[chance.choice(each) for each in (Xs, ys, settings)] for _ in range(300)]
 before = [outcome(*case) for case in cases]
-assert 30 < sum("Error" in each for each in before) < 270
+assert 15 < sum("Error" in each for each in before) < 285
 shortcuts.install()
 assert _base.check_classification_targets.__wrapped__
 for case, expected in zip(cases, before):

@@ -79,7 +79,7 @@ def try_case(
             check.run(submission, reference, fresh(case))
     except (OutOfContract, ReferenceFailed, MachineFault, UserError):
         raise
-    except pytest.skip.Exception:
+    except (pytest.skip.Exception, pytest.xfail.Exception):
         raise CheckSkipped from None
     except (Exception, pytest.fail.Exception) as error:
         return as_it_happened(error)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pytest
-from _pytest.skipping import evaluate_skip_marks
+from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.api import Case, Family, Functions
@@ -120,7 +120,7 @@ def _sort_by_task(items: list[pytest.Function], assignment: Assignment, with_hid
         marker = item.get_closest_marker("task")
         if marker is None or len(marker.args) != 1:
             raise UserError(f'{item.nodeid} must name one task. Mark it with @task("ID").')
-        if not evaluate_skip_marks(item):
+        if not (evaluate_skip_marks(item) or evaluate_xfail_marks(item)):
             suite[str(marker.args[0])].append(check_from(item))
     for id in assignment.manifest.scored_tasks:
         if with_hidden and not any(check.weight and not check.special for check in suite[id]):

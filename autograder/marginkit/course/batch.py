@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.results import CodeResult
-from marginkit.course.pool import GradingJob, Job, Submit, cores, open_pool
+from marginkit.course.pool import GradingJob, Job, Pool, cores, open_pool
 from marginkit.errors import UserError
 from marginkit.grading.mode import Feedback
 from marginkit.grading.start import open_grader
@@ -20,6 +20,7 @@ from marginkit.sandbox.policy import Confinement
 if TYPE_CHECKING:
     from marginkit.grading.grader import Grader
 
+PATIENCE_SECONDS = 5
 Results = Generator[tuple[str, CodeResult], None, None]
 
 
@@ -39,7 +40,7 @@ class Graders(ExitStack):
         self._jobs, self._scheduler = jobs or cores(), scheduler
         self._confinement, self._private = confinement, private
         self._own: Grader | None = None
-        self._others: tuple[Submit, int] | None = None  # and how many jobs they can run at once
+        self._pool: Pool | None = None
 
     def run(self, named: Iterable[tuple[str, Job]]) -> Results:
         """Yield results as they finish. Only a few submissions are in memory at a time."""
@@ -49,17 +50,15 @@ class Graders(ExitStack):
             return
         named = itertools.chain(first, queue)
         policy = policy_for(self.assignment, self._confinement, self._private)
-        if self._scheduler and not self._others:
+        if self._scheduler and not self._pool:
             from marginkit.course.cluster import open_cluster
 
             cluster = open_cluster(self._scheduler, self.assignment, self._confinement)
-            self._others = self.enter_context(cluster)
-        if len(first) > 1 and not self._others:
-            submit = self.enter_context(open_pool(self.assignment, policy, self._jobs))
-            self._others = submit, self._jobs
-        if self._others:
-            submit, slots = self._others
-            yield from _side_by_side(submit, named, ahead=2 * slots)
+            self._pool = self.enter_context(cluster)
+        if len(first) > 1 and not self._pool:
+            self._pool = self.enter_context(open_pool(self.assignment, policy, self._jobs))
+        if self._pool:
+            yield from _side_by_side(self._pool, named)
             return
         self._own = self._own or self.enter_context(open_grader(self.assignment, policy))
         for name, job in named:
@@ -84,14 +83,16 @@ def grade_all(
     )
 
 
-def _side_by_side(submit: Submit, named: Iterator[tuple[str, Job]], ahead: int) -> Results:
+def _side_by_side(pool: Pool, named: Iterator[tuple[str, Job]]) -> Results:
     running: dict[Future[CodeResult], str] = {}
     while True:
-        for name, job in itertools.islice(named, ahead - len(running)):
-            running[submit(job)] = name
+        for name, job in itertools.islice(named, 2 * pool.size - len(running)):
+            running[pool.submit(job)] = name
         if not running:
             return
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
+        while not (done := wait(running, PATIENCE_SECONDS, FIRST_COMPLETED).done):
+            pool.require_life()
+        for future in done:
             try:
                 result = future.result()
             except BrokenExecutor:

@@ -22,13 +22,14 @@ from marginkit.assignment.inputs import Inputs, read_inputs
 from marginkit.assignment.layout import Assignment
 from marginkit.checking.results import CodeResult
 from marginkit.course.fingerprint import fingerprint
-from marginkit.course.pool import Job, Submit
+from marginkit.course.pool import Job, Pool
 from marginkit.errors import UserError
 from marginkit.grading.start import open_grader
 from marginkit.sandbox.host.policies import policy_for
 from marginkit.sandbox.policy import Confinement
 
 CONNECT_SECONDS = 30
+RETURN_SECONDS = 300  # for a worker to come back, once there is none
 MUST_MATCH = ("numpy-", "scipy-", "scikit_learn-")
 
 
@@ -41,10 +42,7 @@ class Order:
 
 
 @contextmanager
-def open_cluster(
-    address: str, assignment: Assignment, confinement: Confinement
-) -> Iterator[tuple[Submit, int]]:
-    """How to submit a job, and how many the cluster can run at once."""
+def open_cluster(address: str, assignment: Assignment, confinement: Confinement) -> Iterator[Pool]:
     try:
         import distributed
     except ImportError:
@@ -53,14 +51,20 @@ def open_cluster(
     order = Order(run, inputs, fingerprint(inputs, MUST_MATCH), confinement)
     dask: Any = distributed
     with dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
-        try:
-            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-        except TimeoutError:
-            raise UserError(f"The scheduler at {address} has no workers.") from None
+
+        def require_workers(seconds: float, otherwise: str) -> None:
+            try:
+                client.wait_for_workers(1, timeout=seconds)
+            except TimeoutError:
+                raise UserError(f"The scheduler at {address} {otherwise}") from None
+
+        require_workers(CONNECT_SECONDS, "has no workers.")
+        lost = "has lost all its workers. Finished results are kept: run the command again."
         try:
             shared = client.submit(_unchanged, order, pure=False)  # sent once, not with each job
             submit = partial(client.get_executor(pure=False).submit, _grade, shared)
-            yield submit, sum(client.nthreads().values())
+            size = sum(client.nthreads().values())
+            yield Pool(submit, size, partial(require_workers, RETURN_SECONDS, lost))
         finally:
             client.run(_end_run, run, on_error="ignore")
 

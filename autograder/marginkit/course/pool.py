@@ -42,15 +42,21 @@ class FeedbackJob(NamedTuple):
 
 
 Job = GradingJob | FeedbackJob
-Submit = Callable[[Job], Future[CodeResult]]
+
+
+class Pool(NamedTuple):
+    submit: Callable[[Job], Future[CodeResult]]
+    size: int  # how many jobs it can run at once
+    require_life: Callable[[], None] = lambda: None  # raises if no job could ever finish
+
 
 _grader: "Grader | None" = None  # in a process of the pool
 
 
 @contextmanager
-def open_pool(assignment: Assignment, policy: Policy, jobs: int) -> Iterator[Submit]:
-    with open_processes(jobs) as pool:
-        yield lambda job: pool.submit(_grade, assignment, policy, job)
+def open_pool(assignment: Assignment, policy: Policy, jobs: int) -> Iterator[Pool]:
+    with open_processes(jobs) as processes:
+        yield Pool(lambda job: processes.submit(_grade, assignment, policy, job), jobs)
 
 
 @contextmanager

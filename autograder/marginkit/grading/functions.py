@@ -115,9 +115,9 @@ class _SharedLauncher:
                 raise UserError("The submission's functions have been closed.")
             process = self._launcher.start()
             self._started.append(process)
-            end_once = functools.cache(process.end)
+            end_once = functools.cache(functools.partial(process.end, True))
 
-            def end() -> int:
+            def end(wait: bool) -> int:
                 with self._lock:
                     return end_once()
 
@@ -128,5 +128,5 @@ class _SharedLauncher:
         with self._lock, closing(self._launcher):
             self._is_closed = True
             for process in self._started:
-                process.end()
+                process.end(True)
                 process.connection.close()

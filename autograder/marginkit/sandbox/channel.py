@@ -8,6 +8,7 @@ _LENGTH = struct.Struct("<Q")
 POLL_SECONDS = 0.05
 # What a worker that was not forked sends first: the token that it was given, and its pid.
 CALLING_CARD = struct.Struct("<16sQ")
+ANSWER_BYTES = 8192  # each answer of the fork server is JSON, padded to this length
 
 
 class Oversized(Exception):

@@ -77,7 +77,8 @@ class WorkerConnection:
             with self.limited(_START_SECONDS):
                 greeting = self.receive({}, 2**16)
         except (EOFError, OutOfTime):
-            raise MachineFault(f"A worker could not start (exit code {self.close()}).") from None
+            code = self.close(wait=True)
+            raise MachineFault(f"A worker could not start (exit code {code}).") from None
         except KeyboardInterrupt:
             self.close()
             raise
@@ -97,9 +98,9 @@ class WorkerConnection:
             self.close()
             raise
 
-    def close(self) -> int:
-        """End the worker, and return its exit code."""
-        code = self._process.end()
+    def close(self, wait: bool = False) -> int:
+        """End the worker. If told to wait until it has gone, this gives its exit code."""
+        code = self._process.end(wait)
         self._process.connection.close()
         return code
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import importlib.util
-import itertools
 import json
 import os
 import secrets
@@ -14,12 +13,13 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
 from marginkit.assignment.layout import ENGINE
 from marginkit.errors import MachineFault, UserError, missing_package
-from marginkit.sandbox.channel import CALLING_CARD
+from marginkit.sandbox.channel import ANSWER_BYTES, CALLING_CARD
 from marginkit.sandbox.host.meter import LinuxMeter, Meter, PortableMeter
 from marginkit.sandbox.host.policies import library_paths
 from marginkit.sandbox.policy import Policy
@@ -53,7 +53,7 @@ class Process:
     connection: socket.socket
     scratch: Path
     meter: Meter
-    end: Callable[[], int]  # kills it, clears up, and returns its exit code
+    end: Callable[[bool], int]  # kills it and clears up. If told to wait, it gives the exit code
 
 
 class Launcher(Protocol):
@@ -95,9 +95,10 @@ def _start_server(
 
 
 class ForkLauncher:
+    """One worker is forked ahead of need, and the server clears up while the grader goes on."""
+
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
-        self._numbers = itertools.count()
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._server = _start_server(
@@ -107,30 +108,43 @@ class ForkLauncher:
                 stdin=subprocess.DEVNULL,
                 cwd="/",
             )
+        self._spare = self._order_worker()
 
     def start(self) -> Process:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            pid, scratch = self._ask(0, [theirs.fileno()])
-        return Process(pid, ours, Path(scratch), LinuxMeter(pid), lambda: int(self._ask(pid, [])))
+        connection, self._spare = self._spare, self._order_worker()
+        pid, scratch = _answer_on(connection)
+        end = partial(self._end, pid)
+        return Process(pid, connection, Path(scratch), LinuxMeter(pid), end)
 
     def close(self) -> None:
+        self._spare.close()
         self._control.close()
         self._server.wait()
 
-    def _ask(self, pid: int, descriptors: list[int]) -> Any:
-        """Have the server end the worker with this pid, or start one on this descriptor."""
-        number = next(self._numbers)
-        with suppress(ConnectionError):
-            socket.send_fds(self._control, [json.dumps([number, pid]).encode()], descriptors)
-            while message := self._control.recv(8192):
-                answered, reply = json.loads(message)
-                if answered == number:  # Ctrl-C may have left an earlier reply unread
-                    return reply
-        raise UserError(
-            "The process that starts workers has ended: it was killed, perhaps for want of memory, "
-            "or it printed the cause above. Finished results are kept."
-        )
+    def _order_worker(self) -> socket.socket:
+        return self._request(0)
+
+    def _end(self, pid: int, wait: bool) -> int:
+        with self._request(pid) as reply:
+            return int(_answer_on(reply)) if wait else 0
+
+    def _request(self, pid: int) -> socket.socket:
+        """Have the server end the worker with this pid, or start one. It answers on the socket."""
+        ours, theirs = socket.socketpair()
+        with theirs, suppress(ConnectionError):  # whoever waits for the answer will be told
+            socket.send_fds(self._control, [str(pid).encode()], [theirs.fileno()])
+        return ours
+
+
+def _answer_on(connection: socket.socket) -> Any:
+    with suppress(ConnectionError):
+        if len(answer := connection.recv(ANSWER_BYTES, socket.MSG_WAITALL)) == ANSWER_BYTES:
+            return json.loads(answer)
+    connection.close()
+    raise UserError(
+        "The process that starts workers has ended: it was killed, perhaps for want of memory, "
+        "or it printed the cause above. Finished results are kept."
+    )
 
 
 class SpawnLauncher:
@@ -197,7 +211,7 @@ class _Spawned:
                 return int(pid)
         return None
 
-    def end(self) -> int:
+    def end(self, wait: bool = True) -> int:
         import psutil
 
         offspring = []

@@ -81,11 +81,11 @@ class Session:
             self.protections = self._worker.protections
         return self._worker
 
-    def close(self) -> int:
-        """End the worker, if there is one, and return its exit code."""
+    def close(self, wait: bool = False) -> int:
+        """End the worker, if there is one. If told to wait, this gives its exit code."""
         worker, self._worker = self._worker, None
         self._is_loaded = self.has_threads = False
-        return worker.close() if worker else 0
+        return worker.close(wait) if worker else 0
 
     def reload(self) -> None:
         """Run the program's modules afresh before the next call, which forgets their state."""
@@ -200,7 +200,7 @@ class Session:
         except _BROKEN_CONNECTION:
             self._skipped_steps.append(step)
             self._seconds_in_failed_loads += whole.taken
-            self.close()
+            self.close(wait=True)
         self.budget.charge(whole.taken)
 
     def _next_message(
@@ -240,7 +240,7 @@ class Session:
         if isinstance(fault, OutOfTime):
             stopped, prints = worker.interrupt(self._records)
             self.prints = faults.safe_text(prints)
-        code = self.close()
+        code = self.close(wait=True)
         match fault:
             case OutOfTime():
                 message = f"{function} did not finish within {seconds:.3g} s, and was stopped."

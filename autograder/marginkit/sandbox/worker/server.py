@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from marginkit.sandbox.channel import CALLING_CARD, Channel
+from marginkit.sandbox.channel import ANSWER_BYTES, CALLING_CARD, Channel
 from marginkit.sandbox.policy import Policy
 from marginkit.sandbox.protocol import Greeting
 from marginkit.sandbox.worker import libraries
@@ -56,6 +56,11 @@ def _end_with(grader: int, scratch: Path) -> None:
     os._exit(1)
 
 
+def _answer(connection: socket.socket, value: object) -> None:
+    with suppress(ConnectionError):  # the grader need not wait for it
+        connection.sendall(json.dumps(value).encode().ljust(ANSWER_BYTES))
+
+
 class _ForkServer:
     """Owns the workers and their scratch folders, so that none outlives even a killed grader."""
 
@@ -80,22 +85,24 @@ class _ForkServer:
                 request, descriptors, _, _ = socket.recv_fds(control, 64, 1)
                 if not request:
                     break
-                number, pid = json.loads(request)
-                reply = self._fork(control, descriptors[0]) if descriptors else self._reap(pid)
-                control.send(json.dumps([number, reply]).encode())
+                with socket.socket(fileno=descriptors[0]) as connection:
+                    if pid := int(request):
+                        _answer(connection, self._reap(pid))
+                    else:
+                        self._fork(control, connection)
         finally:
             for pid in list(self.scratch):
                 self._reap(pid)
             shutil.rmtree(self.home, ignore_errors=True)
             os._exit(0)
 
-    def _fork(self, control: socket.socket, descriptor: int) -> tuple[int, str]:
+    def _fork(self, control: socket.socket, connection: socket.socket) -> None:
         scratch = tempfile.mkdtemp(dir=self.home)
         if pid := os.fork():
-            os.close(descriptor)
             self.scratch[pid] = scratch
-            return pid, scratch
+            return
         try:
+            _answer(connection, [os.getpid(), scratch])
             os.setsid()
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
             os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
@@ -103,8 +110,7 @@ class _ForkServer:
             os.chdir(scratch)
             os.environ.update(HOME=scratch, TMPDIR=scratch, MPLCONFIGDIR=scratch)
             tempfile.tempdir = scratch
-            channel = Channel(socket.socket(fileno=descriptor))
-            Worker(channel, self.repairs).serve(self._protect(Path(scratch)))
+            Worker(Channel(connection), self.repairs).serve(self._protect(Path(scratch)))
         finally:
             os._exit(1)
 
