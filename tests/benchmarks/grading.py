@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -9,9 +10,12 @@ import time
 import zipfile
 from pathlib import Path
 
+import nbclient
+import nbformat
+
 from marginkit.assignment.layout import open_assignment
 from marginkit.feedback.catalogue import as_work, read_catalogue
-from samples import ALL_CODE, SOLUTIONS, TEMPLATES, plus, read_results, script, write
+from samples import ALL_CODE, SOLUTIONS, TEMPLATES, edit, plus, read_results, script, write
 from support import ROOT, marginkit
 
 TRIVIAL_TEST = """
@@ -56,13 +60,14 @@ def write_class(folder, submissions):
     return folder
 
 
+def having(variants):
+    files = as_work(variants, open_assignment(ROOT)).files
+    return {name: code.decode() for name, code in files.items()}
+
+
 def realistic_class():
     """Of 50: 17 with two mistakes each, 10 with eight functions in plain loops, one hanging."""
     assignment, chance = open_assignment(ROOT), random.Random(0)
-
-    def having(variants):
-        return {n: code.decode() for n, code in as_work(variants, assignment).files.items()}
-
     mistakes = read_catalogue(assignment, "mistake")
     loops = [v for v in read_catalogue(assignment, "alternative") if v.name in IN_LOOPS.split()]
     hanging = plus("boosting.py", "def adaboost(*args):\n    while True: pass")
@@ -72,8 +77,17 @@ def realistic_class():
     return submissions
 
 
-def grading_seconds(students, output, course=ROOT):
-    return seconds(marginkit, "grade", students, "-o", output, "--jobs", 1, cwd=course)
+def varied_class():
+    """50 right submissions. Each has eight functions of its own choosing in another style."""
+    chance, by_task = random.Random(0), {}
+    for variant in read_catalogue(open_assignment(ROOT), "alternative"):
+        by_task.setdefault(variant.task, []).append(variant)
+    choices = list(by_task.values())
+    return [having(list(map(chance.choice, chance.sample(choices, 8)))) for _ in range(50)]
+
+
+def grading_seconds(students, output, course, *options):
+    return seconds(marginkit, "grade", students, "-o", output, "--jobs", 1, *options, cwd=course)
 
 
 def otter_seconds(folder):
@@ -95,22 +109,29 @@ def otter_seconds(folder):
 def against_otter(folder):
     """Each class is graded with one job, and then again after each edit to the assignment."""
     peer = otter_seconds(folder / "otter")
-    classes = {  # the class, how many are right, the target, and the tasks whose checks change
-        "right": ([SOLUTIONS] * 100, 100, 15, ["1.2", "3.2", "4.3"]),
-        "realistic": (realistic_class(), 32, 3, ["3.2"]),
+    classes = {  # the class, how many are right, the targets, and the tasks whose checks change
+        "right": ([SOLUTIONS] * 100, 100, (15, 0), ["1.2", "3.2", "4.3"]),
+        "varied": (varied_class(), 50, (0, 0), []),
+        "realistic": (realistic_class(), 32, (6, 3), ["3.2"]),
     }
-    for name, (submissions, right, target, tasks) in classes.items():
+    for name, (submissions, right, targets, tasks) in classes.items():
         students, output = write_class(folder / name, submissions), folder / f"{name} grades"
         marginkit("init", course := folder / f"{name} course")
-        first = grading_seconds(students, output, course)
+        size, work = len(submissions), f"class of {len(submissions)} {name}"
+        first = grading_seconds(students, output, course, "--scores-only")
+        yield f"{work}, s each, against otter run", first / size, peer, targets[0]
+        if right < size:
+            shutil.rmtree(output)
+            first = grading_seconds(students, output, course)
+            yield "  with all its feedback", first / size, peer, targets[1]
         results = read_results(output)
         assert sum(result["score"] == ALL_CODE for result in results.values()) == right
-        work = f"class of {len(submissions)} {name}, s each, against otter run"
-        yield work, first / len(submissions), peer, target
-        for edit, target in edits(course, tasks):
+        for change, target in edits(course, tasks):
             again = grading_seconds(students, output, course)
-            yield f"  regrading after {edit}, s, against the first run", again, first, target
+            yield f"  regrading after {change}, s, against the first run", again, first, target
         assert _lost(read_results(output)) == _lost(results)
+    both = seconds(marginkit, "grade", folder / "right", "-o", folder / "two", "--jobs", 2)
+    yield "class of 100 right with two jobs, s each, against otter run", both / 100, peer, 0
 
 
 def edits(course, tasks):
@@ -130,12 +151,16 @@ def _lost(results):
 
 def jobs_and_regrading(folder):
     students = write_class(folder / "class", [SOLUTIONS] * 300)
+    marginkit("init", course := folder / "course")
     one, two, again = (
-        seconds(marginkit, "grade", students, "-o", folder / f"out{jobs}", "--jobs", jobs)
+        seconds(marginkit, "grade", students, "-o", folder / f"out{jobs}", "-j", jobs, cwd=course)
         for jobs in (1, 2, 2)
     )
     yield "class of 300, s with two jobs, against one", two, one, 1.8
     yield "regrading it unchanged, s, against the first run", again, two, 50
+    for change, target in edits(course, ["1.2", "3.2", "4.3"]):
+        again = grading_seconds(students, folder / "out1", course)
+        yield f"regrading it after {change} with one job, s, against the first", again, one, target
 
 
 def scale(folder):
@@ -167,20 +192,36 @@ def _resident_mb(pid):
         return 0
 
 
-def finished_handout(folder):
+def finished_handout(folder, files=SOLUTIONS):
     marginkit("release", "-o", folder)
     with zipfile.ZipFile(folder / "handout.zip") as archive:
         archive.extractall(folder / "kit")
-    return write(folder / "kit", SOLUTIONS)
+    return write(folder / "kit", files)
 
 
-def packing(folder):
-    kit = finished_handout(folder)
-    marginkit("report", cwd=kit)
-    ours, peer = (min(seconds(marginkit, c, cwd=kit) for _ in range(2)) for c in ("pack", "check"))
+def plain_solution():
+    """As a student writes it: a broadcast kernel, a grid cell by cell, and a sort in each round."""
+    files = edit("kernel_svm.py", 'cdist(X, Z, "sqeuclidean")', "((X[:, None] - Z) ** 2).sum(2)")
+    files = edit("boosting.py", "sweep.best_stump(w)", "Sweep(X, y).best_stump(w)", files)
+    grid = "np.array([[cv_error(X, y, folds, C, gamma) for gamma in gammas] for C in Cs])"
+    code = f"def cv_grid(X, y, folds, Cs, gammas):\n    return {grid}"
+    return plus("cross_validation.py", code, files)
+
+
+def long_waits(folder):
+    """A student's report, the pack after it, and the notebook, each beside `check`."""
+    kit = finished_handout(folder, plain_solution())
+    report, pack, check = (
+        statistics.median(seconds(marginkit, command, cwd=kit) for _ in range(3))
+        for command in ("report", "pack", "check")
+    )
     with zipfile.ZipFile(kit / "submission.zip") as archive:
         assert archive.read("report.html") == (kit / "report/report.html").read_bytes()
-    yield "pack just after report, s, against check", ours, peer, 0.8
+    yield "report on plain NumPy code, s, against check", report, check, 0
+    yield "pack just after report, s, against check", pack, check, 0.8
+    notebook = nbformat.read(kit / "experiments.ipynb", 4)
+    client = nbclient.NotebookClient(notebook, resources={"metadata": {"path": kit}})
+    yield "the notebook from top to bottom, s, against check", seconds(client.execute), check, 0
 
 
 def student_commands(folder):

@@ -2,7 +2,7 @@
 
 uv run python tests/benchmarks/run.py [--cpu] [NAME]...
 
---cpu times `otter` and `pack` in CPU time, for a machine that is busy.
+--cpu times `otter` and `jobs` in CPU time, for a machine that is busy.
 """
 
 import sys
@@ -22,7 +22,7 @@ def main():
 
     benchmarks = {
         "otter": grading.against_otter,
-        "pack": grading.packing,
+        "waits": grading.long_waits,
         "jobs": grading.jobs_and_regrading,
         "student": grading.student_commands,
         "adaboost": learning.boosting,
