@@ -65,15 +65,16 @@ class Context:
     def many(self, experiment: Callable[..., list[float]], runs: list[A], *rest: object) -> Array:
         """A rate for each run, from experiment(functions, some of the runs, *rest).
 
-        The first run is made call by call, which names a function that is unfinished or faulty.
+        The first run is made call by call too. That names a function that is unfinished or faulty,
+        and shows whether results that are left as they come give the same rate.
         """
-        first = experiment(self.functions, runs[:1], *rest)
-        size = 1 + len(runs) // THREADS
-        shares = [runs[start : start + size] for start in range(1, len(runs), size)]
-        others = self.map(
-            lambda share: self.functions.in_one_trip(experiment, share, *rest), shares
-        )
-        return np.concatenate([first, *others])
+        size = -(-len(runs) // THREADS)
+        shares = [runs[start : start + size] for start in range(0, len(runs), size)]
+        (first,) = experiment(self.functions, runs[:1], *rest)
+        rates = self.map(lambda share: self.functions.in_one_trip(experiment, share, *rest), shares)
+        if rates[0][0] != first:
+            rates = self.map(lambda some: np.array(experiment(self.functions, some, *rest)), shares)
+        return np.concatenate(rates)
 
     def affordable_rounds(self, X: Array, y: Array, ensembles: int) -> int:
         """All the rounds, unless a submission's stump search would need minutes for them."""

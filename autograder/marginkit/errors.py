@@ -5,6 +5,10 @@ class UserError(Exception):
     """Bad input or a missing prerequisite. The message names the cause and the remedy."""
 
 
+class InUse(UserError):
+    """Another command has the gradebook."""
+
+
 class MachineFault(Exception):
     """This machine cannot give a submission what it is promised. That is never a student's zero."""
 

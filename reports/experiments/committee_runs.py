@@ -27,6 +27,7 @@ def fitted(functions: Any, method: Method, X: Array, y: Array, run: int) -> Call
     subsets, pairs = (np.random.default_rng([seed, run, stream]) for stream in (1, 2))
 
     def fit(X: Array, y: Array) -> Array:
+        X, y = np.asarray(X), np.asarray(y)
         if name in ("med", "boosted_med"):
             return np.asarray(functions.fit_med(X, y), dtype=float)
         return np.asarray(functions.fit_selected_linear(X, y, q, pairs), dtype=float)

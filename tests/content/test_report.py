@@ -152,11 +152,17 @@ def test_a_submission_shows_what_works_and_says_what_does_not(default, tmp_path)
     assert 'class="verdict"' not in text
 
 
-def test_results_in_looser_forms_give_the_same_committees(default, tmp_path):
-    """The runs that are made in one trip fail on a plain tuple, and are made again one by one."""
+@pytest.mark.parametrize(
+    "looser",
+    [
+        "tuple(_boost(X, y, fit, rng))",  # the runs in one trip fail, and are made again
+        "_boost(X, y, lambda X, y: fit(list(X), list(y)), rng)",
+    ],
+)
+def test_looser_forms_give_the_same_committees(default, tmp_path, looser):
     work = shutil.copytree(ROOT / "solutions", tmp_path / "work")
     with (work / "committee.py").open("a") as file:
-        file.write("_boost = boost_three\ndef boost_three(*args): return tuple(_boost(*args))\n")
+        file.write(f"_boost = boost_three\ndef boost_three(X, y, fit, rng): return {looser}\n")
     found = run(tmp_path, work, "--unconfined", "--section", "committee")["committee"]
     for key in ("status", "mean_error", "held_out_error"):
         assert found[key] == default[1]["committee"][key]

@@ -22,12 +22,14 @@ from marginkit.cli._options import (
     output_option,
     unconfined_option,
 )
+from marginkit.errors import InUse
 from marginkit.wording import counted
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
     from marginkit.course.recorder import Run
+    from marginkit.gradebook.overview import Overview
 
 
 @click.command()
@@ -73,9 +75,11 @@ def command(
       marginkit grade submissions.zip -o grades --roster canvas.csv
     """
     from marginkit.course.run import grade_class
-    from marginkit.pages.publish import write_pages
 
-    bar = ProgressBar()
+    bar, scored = ProgressBar(), list["Run"]()
+    again = f"marginkit grade -o {output}"
+    if unconfined:  # or its results would not be trusted, and all would be graded afresh
+        again += " --unconfined"
 
     def show_scores(run: "Run") -> None:
         bar.close()
@@ -83,41 +87,39 @@ def command(
         if run.awaiting_feedback and not preview:
             whose = counted(run.awaiting_feedback, "student")
             if scores_only:
-                say(f"For the hints and marked lines of {whose}: marginkit grade -o {output}")
+                say(f"For the hints and marked lines of {whose}, run: {again}")
             else:
-                say(f"Those scores are recorded. Now finding hints and marked lines for {whose}.")
+                say(f"The scores are recorded. Now finding hints and marked lines for {whose}.")
+                scored.append(run)
 
-    with closing(bar):
-        run = grade_class(
-            path,
-            output,
-            assignment_folder=assignment_folder,
-            homework=homework,
-            announce=announce,
-            jobs=jobs,
-            confinement="off" if unconfined else "required",
-            roster=roster,
-            scheduler=scheduler,
-            preview=preview,
-            scores_only=scores_only,
-            progress=bar.update,
-            on_scores=show_scores,
-        )
-    if preview:
-        return
-    if run.awaiting_feedback and not scores_only:
-        show_kept_files(write_pages(output))
-        for student, message in run.feedback_errors.items():
-            say(f"The next run will try the feedback of {student} again. {message[-300:]}")
-        if not run.feedback_errors:
-            say("The feedback is complete.")
-    if run.errors or run.feedback_errors:
+    try:
+        with closing(bar):
+            run = grade_class(
+                path,
+                output,
+                assignment_folder=assignment_folder,
+                homework=homework,
+                announce=announce,
+                jobs=jobs,
+                confinement="off" if unconfined else "required",
+                roster=roster,
+                scheduler=scheduler,
+                preview=preview,
+                scores_only=scores_only,
+                progress=bar.update,
+                on_scores=show_scores,
+            )
+    except KeyboardInterrupt:
+        if scored:
+            say(f"The scores are recorded. For the rest of the feedback, run: {again}")
+        raise
+    if scored:
+        _show_feedback(run, output, again)
+    if not preview and (run.errors or run.feedback_errors):
         raise SystemExit(1)
 
 
 def _show_run(run: "Run", output: Path, preview: bool) -> None:
-    from marginkit.pages.publish import write_pages
-
     total = counted(run.graded + run.unchanged, "submission")
     say(f"{total} ({run.system}): {run.graded} graded, {run.unchanged} unchanged.")
     changes = [change for change in run.changes if preview or change.student not in run.new]
@@ -132,9 +134,34 @@ def _show_run(run: "Run", output: Path, preview: bool) -> None:
     if changes:
         say(f"Scores moved for {moved}:")
         show_changes(changes, MAX_LINES)
-    show_overview(write_pages(output))
-    say(f"Open {output / 'index.html'}")
+    if overview := _write_pages(output):
+        show_overview(overview)
+        say(f"Open {output / 'index.html'}")
     say(f"Next, to mark, settle and export: marginkit review {output}")
+
+
+def _show_feedback(run: "Run", output: Path, again: str) -> None:
+    for student, message in run.feedback_errors.items():
+        say(f"The feedback of {student} could not be completed: {message[-300:]}")
+    if overview := _write_pages(output):
+        show_kept_files(overview)
+        is_due = overview.feedback_notice
+        say(
+            f"For the rest of the feedback, run: {again}" if is_due else "The feedback is complete."
+        )
+
+
+def _write_pages(output: Path) -> "Overview | None":
+    from marginkit.pages.publish import write_pages
+
+    try:
+        return write_pages(output)
+    except InUse:
+        say(
+            f"The results are recorded, but another command is using {output}, so the pages were "
+            f"not written. When it has ended, run: marginkit marks status {output}"
+        )
+        return None
 
 
 class ProgressBar:

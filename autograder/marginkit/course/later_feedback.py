@@ -33,12 +33,12 @@ def add_feedback(book: Gradebook, graders: Graders, progress: Progress) -> dict[
 
 
 def _jobs(book: Gradebook, due: dict[str, list[str]]) -> Iterator[tuple[str, FeedbackJob]]:
-    for key, (student, *_) in due.items():
+    for key, students in due.items():
         with book.snapshot():
-            record = _if_still_due(book, student, key)
+            record = next(filter(None, (_if_still_due(book, s, key) for s in students)), None)
             if not (record and record.files):
                 continue
-            job = FeedbackJob(book.files(record.files), book.results(student)[0])
+            job = FeedbackJob(book.files(record.files), book.results(record.student)[0])
         yield key, job
 
 

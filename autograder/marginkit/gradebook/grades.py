@@ -18,7 +18,7 @@ from marginkit.gradebook.store.tables import Gradebook
 from marginkit.lms.matching import Matches, Roster
 from marginkit.lms.submission import Origin
 from marginkit.sheets.reading import title_key
-from marginkit.wording import some
+from marginkit.wording import counted, some
 
 UNFINISHED = (
     "The last `marginkit grade` did not finish. Run it again: it carries on where it stopped."
@@ -74,6 +74,16 @@ class Grades:
         record = self.records[student]
         members = self._groups.get(title_key(record.origin.group), [student])
         return [other for other in members if self.records[other].digest == record.digest]
+
+    @cached_property
+    def feedback_notice(self) -> str | None:
+        """For whatever is made from the hints and lines, while some are still to be found."""
+        if due := sum(record.awaits_feedback for record in self.records.values()):
+            return (
+                f"The hints and marked lines of {counted(due, 'student')} are not found yet, so "
+                "the mistakes are not all told apart. `marginkit grade` adds them."
+            )
+        return None
 
     def histories(self, student: str) -> dict[str, History]:
         return self.questions.histories(self.book.mark_entries(student))

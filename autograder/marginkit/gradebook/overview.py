@@ -58,6 +58,7 @@ class Overview:
     names: dict[str, str] = field(default_factory=dict)  # by student
     late_rule: bool = False
     untimed: int = 0
+    feedback_notice: str | None = None
 
     @classmethod
     def start(cls, grades: Grades) -> "Overview":
@@ -76,6 +77,7 @@ class Overview:
             without_work=grades.matches.missing,
             origins={student: record.origin for student, record in grades.records.items()},
             late_rule=manifest.late is not None,
+            feedback_notice=grades.feedback_notice,
         )
 
     def add(self, grade: Grade) -> None:

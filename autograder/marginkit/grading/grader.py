@@ -27,6 +27,7 @@ from marginkit.sandbox.host.launcher import Launcher
 from marginkit.sandbox.host.session import Session
 
 FEEDBACK_SECONDS = 30  # for one submission, apart from the time that its checks may take
+_FEEDBACK_FIELDS = ("failure", "message", "hint", "diagnosis", "signature", "edit")
 
 
 class Grader:
@@ -93,7 +94,7 @@ class Grader:
     def add_feedback(self, work: SubmissionFiles, scored: CodeResult) -> CodeResult:
         """Finish a result of Feedback.LATER. The tasks that await it are run again, to explain.
 
-        One that does not fail just as it did keeps its plain failure, so no score can move.
+        Only the feedback is taken over, and only if the same checks fail, so no score can move.
         """
         tasks = {task.id: task for task in scored.tasks}
         due = [id for id, task in tasks.items() if task.awaits_feedback]
@@ -105,8 +106,10 @@ class Grader:
         except Exception as error:
             return _grader_error(error)
         for explained in again.tasks:
-            plain = tasks[explained.id].model_copy(update={"awaits_feedback": False})
-            tasks[plain.id] = explained if _verdicts(explained) == _verdicts(plain) else plain
+            found: dict[str, object] = {"awaits_feedback": False}
+            if _verdicts(explained) == _verdicts(tasks[explained.id]):
+                found |= {name: getattr(explained, name) for name in _FEEDBACK_FIELDS}
+            tasks[explained.id] = tasks[explained.id].model_copy(update=found)
         result = scored.model_copy(update={"tasks": list(tasks.values())})
         if again.warnings:
             result.warnings, result.basis = scored.warnings + again.warnings, None

@@ -14,7 +14,7 @@ from marginkit.wording import points
 
 
 def write_pages(folder: Path) -> Overview:
-    with open_gradebook(folder) as book:
+    with open_gradebook(folder, patient=True) as book:
         return publish(Grades(book))
 
 

@@ -3,9 +3,9 @@
 import copy
 import inspect
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any, TypeGuard
+from typing import Any, Self, TypeGuard
 
 import numpy as np
 
@@ -21,9 +21,17 @@ class Scripted:
         self.calls: list[list[Any]] = []
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        given = _signature(self.parameters).bind(*args, **kwargs).args
-        self.calls.append([copy.deepcopy(argument) for argument in given])
+        try:
+            given = _signature(self.parameters).bind(*args, **kwargs).args
+        except TypeError as error:
+            takes = ", ".join(self.parameters)
+            raise TypeError(f"the function that was passed in takes ({takes}): {error}") from None
+        self.calls.append([list(x) if isinstance(x, Iterator) else copy.deepcopy(x) for x in given])
         return copy.deepcopy(self.values[min(len(self.calls), len(self.values)) - 1])
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """As for any function, so that calls of the copy count."""
+        return self
 
 
 @cache

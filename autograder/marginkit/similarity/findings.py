@@ -92,7 +92,9 @@ class Findings(BaseModel):
 
 def class_stamp(grades: Grades) -> str:
     records = grades.records.values()
-    return stamp_of_data([(r.student, r.origin.group, r.code_key, r.digest) for r in records])
+    return stamp_of_data(
+        [(r.student, r.origin.group, r.code_key, r.digest, r.awaits_feedback) for r in records]
+    )
 
 
 def write_findings(folder: Path, findings: Findings, evidence: Iterator[Evidence]) -> list[Path]:

@@ -170,6 +170,8 @@ class _Search:
         return Cluster(number=number, members=list(map(self._party, members)), matches=matches)
 
     def _notices(self) -> Iterator[str]:
+        if notice := self._grades.feedback_notice:
+            yield f"{notice} Until then, their wrong results cannot be compared."
         records = self._grades.records.values()
         if unkept := [r.student for r in records if r.has_submission and not r.files]:
             yield f"Not compared, since their files were not kept: {some(unkept)}."

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from marginkit.errors import UserError, disk_full
+from marginkit.errors import InUse, UserError, disk_full
 from marginkit.gradebook.store import schema
 from marginkit.gradebook.store.migration import migrate_from_format_1
 from marginkit.gradebook.store.tables import Gradebook
@@ -20,9 +20,12 @@ _USE_A_LOCAL_DISK = "Move the folder to a disk of this computer, and give that o
 
 @contextmanager
 def open_gradebook(
-    folder: Path, *, grading: bool = False, alone: bool = True
+    folder: Path, *, grading: bool = False, alone: bool = True, patient: bool = False
 ) -> Iterator[Gradebook]:
-    """For `grading`, a gradebook is made if there is none. `alone` keeps other commands out."""
+    """For `grading`, a gradebook is made if there is none. `alone` keeps other commands out.
+
+    If one is there already, a `patient` caller waits longer for it to end.
+    """
     if grading:
         folder.mkdir(parents=True, exist_ok=True)
     else:
@@ -31,7 +34,8 @@ def open_gradebook(
     with _explained(folder), ExitStack() as stack:
         if alone:
             # An open transaction is a lock that works on every system, and dies with its process.
-            lock = stack.enter_context(closing(sqlite3.connect(folder / ".lock", timeout=2)))
+            seconds = WAIT_SECONDS if patient else 2
+            lock = stack.enter_context(closing(sqlite3.connect(folder / ".lock", timeout=seconds)))
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         db = stack.enter_context(closing(_connect(folder / FILE)))
         book = _prepare(db, folder)
@@ -125,7 +129,7 @@ def _explanation(error: sqlite3.DatabaseError, folder: Path) -> UserError | None
         getattr(error, "sqlite_errorname", ""),
     )
     if code == sqlite3.SQLITE_BUSY:
-        return UserError(
+        return InUse(
             f"Another marginkit command is using {folder}. Try again when it has ended. If none "
             f"is, this may be a network folder that cannot lock files. {_USE_A_LOCAL_DISK}"
         )
