@@ -81,7 +81,7 @@ class Grades:
         if due := sum(record.awaits_feedback for record in self.records.values()):
             return (
                 f"The hints and marked lines of {counted(due, 'student')} are not found yet, so "
-                "the mistakes are not all told apart. `marginkit grade` adds them."
+                "the mistakes are not all told apart. Grading again adds them."
             )
         return None
 
