@@ -26,13 +26,21 @@ OK_FORMAT, name = False, "q1"
 def test_alpha(stump_weight):
     assert stump_weight(0.5) == 0
 """
-ADDED_CHECK = """
-from marginkit.checking.api import task
-
-@task("{}", weight=0)
-def test_added(submission):
-    pass
-"""
+# Each is a file of the checks, a text in it, and what replaces that.
+EDITS = {
+    "a new case for 1.2": (
+        "hidden/test_hidden_kernel_svm.py",
+        "(*clouds(11, 20, 2, plus=13), 2.5, 0.3)",
+        "(*clouds(11, 20, 2, plus=13), 2.5, 0.3), (*clouds(99, 25, 2, plus=11), 1.5, 0.5)",
+    ),
+    "a new case for 3.2": (
+        "hidden/test_hidden_stumps.py",
+        '@cases(BEST_STUMP, simpler("X y w"))\ndef test_naive',
+        '@cases(BEST_STUMP | {"more": [weighted(9, 20, 3, 7, 1)]}, simpler("X y w"))\n'
+        "def test_naive",
+    ),
+    "a new tolerance for all of 4.3": ("public/judge_boosting.py", "= 2e-3", "= 2.01e-3"),
+}
 IN_LOOPS = """kernel_in_loops prediction_in_a_loop midpoints_and_infinity_in_loops
     sweep_in_plain_python boosting_inline_with_the_closed_form curves_in_loops grid_cell_by_cell
     last_of_the_tied_pairs"""
@@ -109,12 +117,12 @@ def otter_seconds(folder):
 def against_otter(folder):
     """Each class is graded with one job, and then again after each edit to the assignment."""
     peer = otter_seconds(folder / "otter")
-    classes = {  # the class, how many are right, the targets, and the tasks whose checks change
-        "right": ([SOLUTIONS] * 100, 100, (15, 0), ["1.2", "3.2", "4.3"]),
-        "varied": (varied_class(), 50, (0, 0), []),
-        "realistic": (realistic_class(), 32, (6, 3), ["3.2"]),
+    classes = {  # the class, how many are right, and the targets
+        "right": ([SOLUTIONS] * 100, 100, (15, 0)),
+        "varied": (varied_class(), 50, (0, 0)),
+        "realistic": (realistic_class(), 32, (6, 3)),
     }
-    for name, (submissions, right, targets, tasks) in classes.items():
+    for name, (submissions, right, targets) in classes.items():
         students, output = write_class(folder / name, submissions), folder / f"{name} grades"
         marginkit("init", course := folder / f"{name} course")
         size, work = len(submissions), f"class of {len(submissions)} {name}"
@@ -126,7 +134,7 @@ def against_otter(folder):
             yield "  with all its feedback", first / size, peer, targets[1]
         results = read_results(output)
         assert sum(result["score"] == ALL_CODE for result in results.values()) == right
-        for change, target in edits(course, tasks):
+        for change, target in edits(course):
             again = grading_seconds(students, output, course)
             yield f"  regrading after {change}, s, against the first run", again, first, target
         assert _lost(read_results(output)) == _lost(results)
@@ -134,15 +142,15 @@ def against_otter(folder):
     yield "class of 100 right with two jobs, s each, against otter run", both / 100, peer, 0
 
 
-def edits(course, tasks):
+def edits(course):
     """Makes each edit in turn. None changes which tasks anyone passes."""
-    manifest = course / "assignment.toml"
-    manifest.write_text(manifest.read_text("utf-8").replace("points = 3", "points = 4", 1), "utf-8")
-    yield "a change of points", 0
-    for task in tasks:
-        name = f"autograder/checks/hidden/test_added_{task.replace('.', '_')}.py"
-        write(course, {name: ADDED_CHECK.format(task)})
-        yield f"a new check of {task}", 8
+    changes = {"a change of points": ("../../assignment.toml", "points = 3", "points = 4"), **EDITS}
+    for name, (file, old, new) in changes.items():
+        path = course / "autograder/checks" / file
+        text = path.read_text("utf-8")
+        assert old in text
+        path.write_text(text.replace(old, new, 1), "utf-8")
+        yield name, 8 if name in EDITS else 0
 
 
 def _lost(results):
@@ -158,7 +166,7 @@ def jobs_and_regrading(folder):
     )
     yield "class of 300, s with two jobs, against one", two, one, 1.8
     yield "regrading it unchanged, s, against the first run", again, two, 50
-    for change, target in edits(course, ["1.2", "3.2", "4.3"]):
+    for change, target in edits(course):
         again = grading_seconds(students, folder / "out1", course)
         yield f"regrading it after {change} with one job, s, against the first", again, one, target
 

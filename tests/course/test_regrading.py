@@ -9,7 +9,7 @@ from types import ModuleType
 import pytest
 
 from marginkit.assignment.layout import open_assignment
-from marginkit.checking.digests import task_digests
+from marginkit.checking.digests import UNKNOWN, check_digests
 from marginkit.grading.state import may_keep_state
 from marginkit.intake.files import SubmissionFiles
 from marginkit.program.reader import read_program
@@ -64,6 +64,23 @@ def test_a_regrade_runs_less_and_scores_as_a_fresh_run_does(tmp_path):
     assert fresh["wrong-at-90"]["lost"] == {"1.1": "failed"}
 
 
+def test_of_a_task_that_passed_only_the_changed_checks_are_run(tmp_path):
+    noting = """
+    @task("1.1")
+    @cases({{"old": [(20,)], "new": [({},)]}})
+    def test_noting(submission, case):
+        assert submission.double(*case) == 2 * case[0]
+        print("passed", *case)
+    """
+    write(tmp_path / "class/right", {"numbers_task.py": RIGHT})
+    for number in (21, 220):
+        course = write_course(tmp_path / "course", noting.format(number))
+        output = marginkit("grade", "../class", "-o", "../grades", cwd=course)
+    assert re.findall(r"passed (\d+)", output) == ["220"]
+    task = read_results(tmp_path / "grades")["right"]["task"]["1.1"]
+    assert [check["title"] for check in task["checks"]] == ["small", "large", "old", "new"]
+
+
 CHECKS = """
     import functools
     import numpy as np
@@ -104,7 +121,8 @@ def digests(folder, monkeypatch, old="", new=""):
         write(folder, {f"{name}.py": (source := dedent(code.replace(old, new)))})
         monkeypatch.setitem(sys.modules, name, module)
         exec(compile(source, module.__file__, "exec"), vars(module))
-    return task_digests({"first": [module.first], "second": [module.second]})
+    found = check_digests({"first": [module.first], "second": [module.second]})
+    return {task: digest for task, (digest,) in found.items() if digest != UNKNOWN}
 
 
 @pytest.mark.parametrize("name", EDITS)
@@ -160,14 +178,15 @@ def test_the_shipped_solutions_keep_no_state():
     assert not may_keep_state(program, program.libraries)
 
 
-def test_every_shipped_task_has_a_digest_that_is_the_same_in_each_process():
+def test_every_shipped_check_has_a_digest_that_is_the_same_in_each_process():
     script = (
         "from marginkit.assignment.layout import open_assignment as course\n"
         "from marginkit.checking import digests, suite\n"
-        "print(*digests.task_digests(suite.collect(course(), with_hidden=True)).values())"
+        "found = digests.check_digests(suite.collect(course(), with_hidden=True))\n"
+        "print(*sum(found.values(), []))"
     )
     first, second = (
         subprocess.check_output([sys.executable, "-c", script], cwd=ROOT).split() for _ in range(2)
     )
     assert first == second
-    assert len(set(first)) == 25
+    assert len(set(first)) == len(first) > 400 and UNKNOWN.encode() not in first

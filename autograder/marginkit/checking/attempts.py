@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from marginkit.assignment.manifest import Manifest
 from marginkit.checking import scoring
@@ -35,6 +35,13 @@ class Solutions(Protocol):
 
     def vouch_for(self, check: Check) -> None:
         """Raises ReferenceFailed if the reference fails this check too."""
+
+
+class Passed(NamedTuple):
+    """Checks of one task that this very code is known to pass."""
+
+    checks: Collection[str] = ()
+    seconds: float = 0  # that they took, at most
 
 
 @dataclass
@@ -78,11 +85,11 @@ class TaskRunner:
         """On the student's own helpers, call by call."""
         return self._run(Attempt(), self._checks)
 
-    def best_attempt(self, find_broken_helpers: Callable[[], list[str]]) -> Attempt:
+    def best_attempt(self, find_broken_helpers: Callable[[], list[str]], passed: Passed) -> Attempt:
         """Finding the broken helpers may mean grading them, so that waits for a failure."""
-        quick = self._quick_attempt()
+        quick = self._quick_attempt(passed)
         if not quick.failed:
-            return self._with_required_checks(quick)
+            return self._with_required_checks(quick, passed)
 
         broken = find_broken_helpers()
         for_broken = self._with_stand_ins(broken)
@@ -150,13 +157,20 @@ class TaskRunner:
         attempt.stood_in = [id for id in attempt.stand_ins if tasks[id].function in called]
         return attempt
 
-    def _quick_attempt(self) -> Attempt:
+    def _quick_attempt(self, passed: Passed) -> Attempt:
         """The usual case. It can only confirm a pass, so it stops at the first failure."""
         self._session.use_stand_ins({})
         limits, attempt = self._manifest.limits, Attempt()
-        runner = Lookahead(self._session, self._solutions.script(self._task))
-        submission = Caller(runner, QUICK_SHARE * limits.call_seconds, limits.task_seconds)
+        if passed.checks:  # the script would send their calls too
+            runner, seconds = Lookahead(self._session), limits.task_seconds - passed.seconds
+        else:
+            runner = Lookahead(self._session, self._solutions.script(self._task))
+            seconds = limits.task_seconds
+        submission = Caller(runner, QUICK_SHARE * limits.call_seconds, seconds)
         for check in self._checks:
+            if check.name in passed.checks:
+                attempt.checks.append(check)
+                continue
             if check.required:  # these time their calls, so they run once, under the full limit
                 continue
             if runner.has_passed(check.name) and not submission.is_out_of_time:
@@ -173,8 +187,10 @@ class TaskRunner:
             runner.note_pass(check.name)
         return attempt
 
-    def _with_required_checks(self, quick: Attempt) -> Attempt:
-        return self._run(quick, [check for check in self._checks if check.required])
+    def _with_required_checks(self, quick: Attempt, passed: Passed) -> Attempt:
+        return self._run(
+            quick, [c for c in self._checks if c.required and c.name not in passed.checks]
+        )
 
     def _with_stand_ins(self, stand_ins: list[str]) -> Attempt | None:
         """None if no stand-in was called, or an idle one would buy the task more time."""

@@ -1,4 +1,4 @@
-"""A digest of each task's checks, which changes whenever they might judge differently.
+"""A digest of each check, which changes whenever it might judge differently.
 
 It is taken of the collected checks, and not of their files: the cases as they were built, the code
 that judges them, and every function and constant of the checks package which that code reaches.
@@ -18,9 +18,10 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
-from marginkit.checking.suite import Suite
+from marginkit.checking.suite import Check, Suite
 
 PACKAGE = "checks"
+UNKNOWN = "?"
 # With these, code can reach what it does not name.
 _UNTRACEABLE = {
     "globals", "eval", "exec", "__import__", "import_module", "modules", "__globals__",
@@ -34,26 +35,30 @@ class _Untraceable(Exception):
     pass
 
 
-def task_digests(suite: Suite) -> dict[str, str]:
-    """A task is left out if there is no telling what its checks depend on."""
+def check_digests(suite: Suite) -> dict[str, list[str]]:
+    """By task, in the order of its checks. UNKNOWN where there is no telling what one rests on."""
     modules = [sys.modules[name] for name in sorted(sys.modules) if _is_own(name)]
-    effects = [effect for module in modules for effect in _side_effects(module)]
-    digests = {}
-    for task, checks in suite.items():
+    effects = _Digester().digest([effect for m in modules for effect in _side_effects(m)])
+    definitions: dict[int, tuple[object, str]] = {}
+
+    def digest(check: Check) -> str:
         try:
-            digests[task] = _Digester().digest([effects, checks])
+            return _Digester(definitions).digest([effects, check])
         except Exception:  # whatever an author's own objects raise when they are pickled
-            continue
-    return digests
+            return UNKNOWN
+
+    return {task: list(map(digest, checks)) for task, checks in suite.items()}
 
 
 class _Digester(pickle.Pickler):
     """Pickles into a hash, with the package's definitions by their content and not their name."""
 
-    def __init__(self) -> None:
+    def __init__(self, definitions: dict[int, tuple[object, str]] | None = None) -> None:
+        """Many checks share a function. `definitions` keeps each with its digest, by its id."""
         self._hash = hashlib.sha256()
         super().__init__(SimpleNamespace(write=self._hash.update), protocol=5)
         self.fast = True  # equal values must pickle alike, whether or not they are one object
+        self._definitions = definitions
         self._met: list[Any] = []
         self._numbers: dict[int, int] = {}
 
@@ -74,6 +79,10 @@ class _Digester(pickle.Pickler):
             return item.__name__
         if not _is_definition(item):
             return None
+        if self._definitions is not None:
+            if id(item) not in self._definitions:
+                self._definitions[id(item)] = item, _Digester().digest(item)
+            return self._definitions[id(item)][1]
         if id(item) not in self._numbers:
             self._numbers[id(item)] = len(self._met)
             self._met.append(item)

@@ -122,7 +122,7 @@ class TaskResult(BaseModel):
 class Basis(BaseModel):
     """What tells, after an edit to the checks, which tasks need not be run again."""
 
-    digests: dict[str, str]  # of each task's checks
+    digests: dict[str, str]  # by task: those of its checks, with spaces between
     seconds: int  # that the tasks took in all, at most
 
 

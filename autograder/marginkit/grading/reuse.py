@@ -2,14 +2,16 @@
 
 A task is run again unless its checks are as they were, nothing that it rests on has changed, and
 the submission's tasks cannot affect one another through state or through the time that they share.
+Of a task that had passed, only the new and the changed checks are run, as long as those pass too.
 """
 
 import math
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from marginkit.assignment.manifest import Manifest
-from marginkit.checking.digests import task_digests
+from marginkit.checking.attempts import Passed
+from marginkit.checking.digests import UNKNOWN, check_digests
 from marginkit.checking.results import Basis, CodeResult, TaskResult
 from marginkit.checking.suite import Suite
 from marginkit.grading.retries import TRIAL_SHARE
@@ -28,6 +30,7 @@ class Kept:
     tasks: dict[str, TaskResult]
     changed: set[str]  # the tasks whose checks are not as they were
     seconds: float  # that all the tasks took
+    unchanged: set[str] = field(default_factory=set)  # the checks that are as they were, by name
 
     def may_run(self) -> list[str]:
         return [id for id in self.tasks if self.changed & {id, *self._rests_on(id)}]
@@ -41,6 +44,12 @@ class Kept:
                 return None
         return self.tasks[id]
 
+    def still_passed(self, id: str) -> Passed:
+        """The checks that need not be run again, of a task that must."""
+        if self.tasks[id].stood_in or not _has_passed(self.tasks[id]):
+            return Passed()
+        return Passed(self.unchanged & {c.name for c in self.tasks[id].checks}, self.seconds)
+
     def _rests_on(self, id: str) -> set[str]:
         """The reference stands in for a helper that fails, unless the task passes without it."""
         if _has_passed(self.tasks[id]) and not self.tasks[id].stood_in:
@@ -53,22 +62,25 @@ class Reuse:
         """`libraries` are those that the solutions import."""
         self._manifest = manifest
         self._libraries = {*libraries, *manifest.code.preload}
-        self._digests = task_digests(suite)  # before any check has run, and filled its caches
+        self._suite = suite
+        self._digests = check_digests(suite)  # before any check has run, and filled its caches
 
     def kept(self, earlier: CodeResult) -> Kept | None:
         """`earlier` is of the same files, and only the code of the checks has changed since."""
         if not earlier.basis:
             return None
-        before = earlier.basis.digests
-        changed = {
-            task.id
-            for task in earlier.tasks
-            if task.id not in before or before[task.id] != self._digests.get(task.id)
-        }
         tasks = {task.id: task for task in earlier.tasks}
-        if changed == tasks.keys():
+        changed, unchanged = set(), set()
+        for id in tasks:
+            before, now = earlier.basis.digests.get(id, "").split(), self._digests[id]
+            if before != now or UNKNOWN in now:
+                changed.add(id)
+                known = set(before) - {UNKNOWN}
+                pairs = zip(self._suite[id], now, strict=True)
+                unchanged |= {check.name for check, digest in pairs if digest in known}
+        if changed == tasks.keys() and not unchanged:
             return None
-        return Kept(self._manifest, tasks, changed, earlier.basis.seconds)
+        return Kept(self._manifest, tasks, changed, earlier.basis.seconds, unchanged)
 
     def basis(self, program: Program, seconds: float) -> Basis | None:
         """For a result whose tasks took this long in all. None if it should not be reused."""
@@ -76,7 +88,8 @@ class Reuse:
             return None
         if may_keep_state(program, self._libraries):
             return None
-        return Basis(digests=self._digests, seconds=math.ceil(seconds))
+        digests = {task: " ".join(listed) for task, listed in self._digests.items()}
+        return Basis(digests=digests, seconds=math.ceil(seconds))
 
 
 def _has_passed(task: TaskResult) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from marginkit.assignment.manifest import Manifest
 from marginkit.checking import scoring
-from marginkit.checking.attempts import Attempt, Solutions, TaskRunner
+from marginkit.checking.attempts import Attempt, Passed, Solutions, TaskRunner
 from marginkit.checking.cases import FailedCase
 from marginkit.checking.reference import ReferenceFailed
 from marginkit.checking.results import CheckResult, Failure, Status, TaskResult
@@ -89,7 +89,10 @@ class SubmissionRun:
     def _attempt(self, id: str, session: Session) -> Attempt:
         if self._mode is not Mode.FULL:
             return self._runner(id, session).plain_attempt()
-        attempt = self._runner(id, session).best_attempt(lambda: self._broken_helpers(id))
+        passed = Passed()
+        if self._kept and session is self._session:  # and not one that runs more of the file
+            passed = self._kept.still_passed(id)
+        attempt = self._runner(id, session).best_attempt(lambda: self._broken_helpers(id), passed)
         if not attempt.checks:
             raise ReferenceFailed(f"Every check of task {id} was skipped.")
         return attempt
