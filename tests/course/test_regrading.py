@@ -154,9 +154,19 @@ KEEPING = [
     "from numpy.random import rand\ndef double(x): return rand()",
     "import numpy as np\ndef double(x): np.seterr(all='raise')",
     "import warnings\ndef double(x): warnings.simplefilter('error')",
+    "import functools\ndef twice(x): return [x]\ndouble = functools.cache(twice)",
+    "import random\ndef double(x): return random.choice([x])",
+    "def double(x):\n    import time\n    return time.time()",
+    "from scipy.stats import norm\ndef double(x): return norm.rvs()",
+    "from sklearn.utils import shuffle\ndef double(x): return shuffle(x)",
+    "import sklearn\ndef double(x): return sklearn.utils.shuffle(x)",
+    "import numpy as np\nROOM = np.zeros(9)\ndef double(x): return ROOM",
     "def double(x): open('last', 'w').write(str(x))",
 ]
 PLAIN = [
+    "import numpy as np\nEPS = np.finfo(float).eps\ndef double(x): return x + EPS",
+    "from scipy import spatial\ndef double(x): return spatial.distance.cdist(x, x)",
+    "from functools import reduce\ndef double(x): return reduce(max, x)",
     "twice = lambda x: [2 * x].__getitem__(0)\ndef double(x): return twice(x)",
     DOUBLE + "results = [double(n) for n in range(9)]",
     "TWO = -(-2.0)\ndef double(x, by=TWO): return by * x",
@@ -169,7 +179,7 @@ def test_code_that_could_keep_state_is_told_from_plain_code(tmp_path):
     assignment = open_assignment(write_course(tmp_path))
     for code in KEEPING + PLAIN:
         program = read_program(SubmissionFiles({"numbers_task.py": code.encode()}), assignment)
-        assert may_keep_state(program, []) == (code in KEEPING), code
+        assert may_keep_state(program, ["scipy.special", "sklearn.svm"]) == (code in KEEPING), code
 
 
 def test_the_shipped_solutions_keep_no_state():

@@ -12,16 +12,13 @@ const plain = (text) =>
 const rows = [...table.tBodies[0].rows].map((row) => {
   const lists = row.dataset.lists.split("|");
   const lost = lists.filter((name) => /^(wrong|undone):/.test(name)).map((name) => name.split(":")[1]);
-  return { row, lost, lists: [...lists, ...lost.map((id) => `lost:${id}`)] };
-});
-
-function searchText({ row, lost }) {
   const cells = [row.cells[0], row.cells[1], row.lastElementChild].map((cell) => cell.textContent);
-  return plain([...cells, row.dataset.ids, ...lost.map((id) => functions[id])].join(" "));
-}
-
+  const text = [...cells, row.dataset.ids, ...lost.map((id) => functions[id])].join(" ");
+  return { row, lists: [...lists, ...lost.map((id) => `lost:${id}`)], text: plain(text) };
+});
 // Laying out thousands of rows takes seconds, so the page starts with the rest hidden.
 const firstRows = rows.filter(({ row }) => !row.hidden).length;
+const byText = new Intl.Collator(undefined, { numeric: true }).compare;
 
 const wanted = () => new URLSearchParams(location.hash.slice(1));
 
@@ -49,7 +46,6 @@ function inOrder(found, order) {
   if (!heading) return found;
   heading.setAttribute("aria-sort", order > 0 ? "ascending" : "descending");
   const key = ({ row }) => row.cells[heading.cellIndex].textContent.trim();
-  const byText = new Intl.Collator(undefined, { numeric: true }).compare;
   const compare = heading.classList.contains("number") ? (a, b) => (a || -1) - (b || -1) : byText;
   return found.sort((a, b) => Math.sign(order) * compare(key(a), key(b)));
 }
@@ -57,9 +53,8 @@ function inOrder(found, order) {
 function show() {
   const state = wanted();
   const [list, typed] = [state.get("only"), state.get("search") ?? ""];
-  const words = typed ? plain(typed).split(/\s+/) : [];
-  const has = (entry, word) =>
-    (entry.text ??= searchText(entry)).includes(word) || entry.lists.includes(`lost:${word}`);
+  const words = plain(typed).split(/\s+/);
+  const has = (entry, word) => entry.text.includes(word) || entry.lists.includes(`lost:${word}`);
   const found = rows.filter(
     (entry) => (!list || entry.lists.includes(list)) && words.every((word) => has(entry, word)),
   );
