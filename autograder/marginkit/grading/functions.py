@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import inspect
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -30,6 +31,7 @@ CALL_SECONDS = 300
 TOTAL_SECONDS = 1200
 MEMORY_MB = 4096
 REPLY_MB = 256
+MAX_WORKERS = min(os.cpu_count() or 1, 4)  # where there is no fork, each takes seconds to start
 
 
 @contextmanager
@@ -63,6 +65,7 @@ class PooledFunctions:
         self._first = new_caller()  # at once, to refuse early a machine that cannot confine it
         self._idle = [self._first]
         self._in_use = threading.local()
+        self._room = threading.Semaphore(MAX_WORKERS)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         getattr(self._first, name)  # it raises if no task has this function
@@ -88,16 +91,17 @@ class PooledFunctions:
         if caller := getattr(self._in_use, "caller", None):  # a callback, whose worker is waiting
             yield caller
             return
-        try:
-            caller = self._idle.pop()
-        except IndexError:
-            caller = self._new_caller()
-        self._in_use.caller = caller
-        try:
-            yield caller
-        finally:
-            self._in_use.caller = None
-            self._idle.append(caller)
+        with self._room:
+            try:
+                caller = self._idle.pop()
+            except IndexError:
+                caller = self._new_caller()
+            self._in_use.caller = caller
+            try:
+                yield caller
+            finally:
+                self._in_use.caller = None
+                self._idle.append(caller)
 
 
 class _SharedLauncher:
