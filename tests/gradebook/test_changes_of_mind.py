@@ -208,14 +208,17 @@ class ChangesOfMind(RuleBasedStateMachine):
         self.run("grade", download, "-o", self.course / "grades", *options)
         self.graded = dict(self.world.handed_in)
 
-    @rule(edit=st.integers(0, 8), number=st.integers(1, 3))
+    @rule()
+    def edit_the_checks(self):
+        self.world.strictness = 1 - self.world.strictness
+        self.save_assignment()
+
+    @rule(edit=st.integers(1, 8), number=st.integers(1, 3))
     def edit_the_assignment(self, edit, number):
         world, first = self.world, next(iter(self.world.rubric))
         match edit:
-            case 0:
-                world.task_points = 4 * number
             case 1:
-                world.strictness = number % 2
+                world.task_points = 4 * number
             case 2:
                 world.percent = 5 * number
             case 3:
