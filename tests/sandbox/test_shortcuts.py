@@ -31,7 +31,7 @@ warnings.simplefilter("ignore")
 chance = random.Random(0)
 cases = [[chance.choice(each) for each in (Xs, ys, settings)] for _ in range(300)]
 before = [outcome(*case) for case in cases]
-assert 15 < sum("Error" in each for each in before) < 285
+assert 30 < sum("Error" in each for each in before) < 270
 shortcuts.install()
 assert _base.check_classification_targets.__wrapped__
 for case, expected in zip(cases, before):
