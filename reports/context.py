@@ -1,8 +1,6 @@
 """What one section's experiments work with, and what they have to tell the reader."""
 
-import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -13,10 +11,10 @@ from records import Array
 from reports.facade import Gap, TaskFunctions
 from reports.sampling import limited
 from reports.settings import ROUNDS
+from reports.threads import THREADS, thread_pool
 
 A = TypeVar("A")
 T = TypeVar("T")
-THREADS = min(os.cpu_count() or 1, 4)
 BOOSTING_SECONDS = 40
 FEWEST_ROUNDS = 10
 
@@ -55,12 +53,9 @@ class Context:
             return None
 
     def map(self, experiment: Callable[[A], T], items: Iterable[A]) -> list[T]:
-        """Run side by side. Each thread may hold a kernel matrix, so a few are enough."""
-        pool = ThreadPoolExecutor(THREADS)
-        try:
+        """Run side by side."""
+        with thread_pool() as pool:
             return list(pool.map(experiment, items))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a slow call
 
     def many(self, experiment: Callable[..., list[float]], runs: list[A], *rest: object) -> Array:
         """A rate for each run, from experiment(functions, some of the runs, *rest).

@@ -3,9 +3,8 @@
 import functools
 import importlib
 import json
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 from data import Dataset, load
@@ -15,6 +14,7 @@ from marginkit.errors import UserError
 from reports.context import Context
 from reports.facade import Gap, TaskFunctions
 from reports.page import Section, draw_panels, render
+from reports.threads import thread_pool
 
 # The functions that each section is about. Its module in sections/ has a TITLE, run(context) and
 # show(result, context), and is imported only when it is used: a homework hands out just its own.
@@ -64,10 +64,15 @@ def write_report(
     new_context = functools.partial(Context, code, source, seed, data is not None, reference)
     finished: list[Section] = []
     drawings = []
-    # Those that wait longest on LIBSVM come last, so that the others are drawn meanwhile.
-    made = _in_turn(lambda name: _section(name, new_context(), conclusions), names[::-1], reference)
-    with ThreadPoolExecutor(1) as drawer, closing(made):
-        for section in made:
+
+    def make(name: str) -> Section:
+        return _section(name, new_context(), conclusions)
+
+    with ThreadPoolExecutor(1) as drawer, thread_pool(2) as pool:
+        # Those that wait longest on LIBSVM come last, so that the others are drawn meanwhile.
+        order = reversed(names)
+        # A submission runs in other processes, so a second section can use the idle cores.
+        for section in map(make, order) if reference else pool.map(make, order):
             finished.insert(0, section)
             drawings.append(drawer.submit(draw_panels, section.blocks))
             gaps = "".join(f"\n  {gap}" for gap in section.gaps)
@@ -90,20 +95,6 @@ def write_report(
     (output / "report.json").write_text(json.dumps(numbers, indent=1), encoding="utf-8")
     (output / "report.html").write_text(page, encoding="utf-8", errors="replace")
     return output / "report.html"
-
-
-def _in_turn(
-    make: Callable[[str], Section], names: list[str], one_by_one: bool
-) -> Generator[Section, None, None]:
-    """A submission runs in other processes, so a second section can use the idle cores."""
-    if one_by_one:
-        yield from map(make, names)
-        return
-    pool = ThreadPoolExecutor(2)
-    try:
-        yield from pool.map(make, names)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a slow call
 
 
 def _chosen(asked: Sequence[str], manifest: Manifest) -> list[str]:

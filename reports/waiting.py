@@ -1,11 +1,11 @@
 """For the notebook's long runs: an estimate first, a way to go faster, and a progress bar."""
 
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
+
+from reports.threads import THREADS, thread_pool
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -31,19 +31,11 @@ def progress(steps: Sequence[T], faster: str) -> Iterator[T]:
 
 def side_by_side(run: Callable[[S], T], steps: Sequence[S], faster: str) -> list[T]:
     """Return run(step) for each step, with progress. LIBSVM lets a few threads work at once."""
-    width = min(os.cpu_count() or 1, 4)
-    pool = ThreadPoolExecutor(width)
-    try:
+    with thread_pool() as pool:
         running = [pool.submit(run, step) for step in steps]
         # Those that run together count as one step for the estimate.
-        for batch in progress(
-            [running[at : at + width] for at in range(0, len(steps), width)], faster
-        ):
-            for future in batch:
-                future.result()
-        return [future.result() for future in running]
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)  # the stop button does not wait for the rest
+        batches = [running[start : start + THREADS] for start in range(0, len(steps), THREADS)]
+        return [future.result() for batch in progress(batches, faster) for future in batch]
 
 
 def with_progress(run: Callable[[int], T], rounds: int, faster: str) -> T:

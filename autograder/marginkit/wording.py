@@ -1,6 +1,6 @@
 """Numbers and lists, as messages put them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 def counted(number: int, noun: str) -> str:
@@ -15,3 +15,8 @@ def points(score: float | None) -> str:
 def some(names: Sequence[str], most: int = 8) -> str:
     listed = "; ".join(names[:most])
     return f"{listed} and {len(names) - most} more" if len(names) > most else listed
+
+
+def kept_copies(paths: Iterable[object]) -> list[str]:
+    """A sentence for each file of ours that someone had edited, and that was moved aside."""
+    return [f"Kept your edited copy as {path}." for path in paths]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from marginkit.wording import points
+from marginkit.wording import kept_copies, points
 
 if TYPE_CHECKING:
     from marginkit.gradebook.overview import Overview
@@ -73,8 +73,8 @@ def show_overview(view: "Overview") -> None:
 
 
 def show_kept_files(view: "Overview") -> None:
-    for path in view.kept_files:
-        say(f"Kept your edited copy as {path}.")
+    for sentence in kept_copies(view.kept_files):
+        say(sentence)
 
 
 def show_lines(lines: list[str], most: int, where: str = "") -> None:

@@ -76,12 +76,13 @@ def command(
     """
     from marginkit.course.run import grade_class
 
-    bar, scored = ProgressBar(), list["Run"]()
+    bar, is_in_second_round = ProgressBar(), False
     again = f"marginkit grade -o {output}"
     if unconfined:  # or its results would not be trusted, and all would be graded afresh
         again += " --unconfined"
 
     def show_scores(run: "Run") -> None:
+        nonlocal is_in_second_round
         bar.close()
         _show_run(run, output, preview)
         if run.awaiting_feedback and not preview:
@@ -90,7 +91,7 @@ def command(
                 say(f"For the hints and marked lines of {whose}, run: {again}")
             else:
                 say(f"The scores are recorded. Now finding hints and marked lines for {whose}.")
-                scored.append(run)
+                is_in_second_round = True
 
     try:
         with closing(bar):
@@ -110,10 +111,10 @@ def command(
                 on_scores=show_scores,
             )
     except KeyboardInterrupt:
-        if scored:
+        if is_in_second_round:
             say(f"The scores are recorded. For the rest of the feedback, run: {again}")
         raise
-    if scored:
+    if is_in_second_round:
         _show_feedback(run, output, again)
     if not preview and (run.errors or run.feedback_errors):
         raise SystemExit(1)

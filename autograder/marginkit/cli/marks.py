@@ -14,6 +14,7 @@ from marginkit.cli._class import (
     moved_assignment_option,
     say,
     show_changes,
+    show_kept_files,
     show_lines,
     show_overview,
 )
@@ -328,8 +329,7 @@ def _editing(folder: Path, assignment: Path | None) -> Iterator["Grades"]:
         try:
             yield grades
         finally:
-            for path in publish(Grades(grades.book)).kept_files:
-                say(f"Kept your edited copy as {path}.")
+            show_kept_files(publish(Grades(grades.book)))
 
 
 @contextmanager

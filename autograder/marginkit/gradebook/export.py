@@ -17,7 +17,7 @@ from marginkit.lms.roster import Person, people_by_row
 from marginkit.lms.uploads import Upload
 from marginkit.sheets.reading import Sheet, title_key
 from marginkit.sheets.writing import csv_bytes
-from marginkit.wording import points, some
+from marginkit.wording import kept_copies, points, some
 
 MAX_HELD_SHOWN = 8
 
@@ -106,7 +106,7 @@ def export(
         else:
             outputs.remove(paths[name])  # an earlier export's must not be uploaded with this one
     outputs.save()
-    remarks += [f"Kept your edited copy as {path}." for path in outputs.kept]
+    remarks += kept_copies(outputs.kept)
     return Export(paths["upload.csv"], paths["feedback.zip"], len(sorting.scores), remarks)
 
 

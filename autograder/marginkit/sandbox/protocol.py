@@ -191,6 +191,6 @@ def decode(
     return from_data(wire.decode(content, records, function))
 
 
-def has_returned(outcome: object) -> bool:
+def has_returned(outcome: bytes) -> bool:
     """Whether it claims to be an encoded Returned, which is told without decoding it."""
-    return isinstance(outcome, bytes) and wire.is_list_from(outcome, Returned.__name__)
+    return wire.is_list_from(outcome, Returned.__name__)

@@ -15,7 +15,7 @@ from marginkit.lms.submission import file_key, slug, unused_name
 from marginkit.program.notebooks import read_cells
 from marginkit.program.repair import parse
 from marginkit.similarity.works import NOT_KEPT, class_works
-from marginkit.wording import some
+from marginkit.wording import kept_copies, some
 
 
 class CodeExport(NamedTuple):
@@ -44,7 +44,7 @@ def export_code(grades: Grades, output: Path) -> CodeExport:
             outputs.remove(path)
     finally:
         outputs.save()
-    remarks = [f"Kept your edited copy as {path}." for path in outputs.kept]
+    remarks = kept_copies(outputs.kept)
     if without_code:
         remarks.append(f"No code was found for: {some(without_code)}.")
     return CodeExport(folder, len(works) - len(without_code), remarks)

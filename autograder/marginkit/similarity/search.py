@@ -38,7 +38,7 @@ from marginkit.similarity.works import (
     reference_work,
     source_works,
 )
-from marginkit.wording import some
+from marginkit.wording import kept_copies, some
 
 MAX_WORKS = 12_000  # students and sources together
 
@@ -68,7 +68,7 @@ def compare_class(
         search = _Search(Grades(book), assignment, sources, progress)
         findings = search.findings()
         kept = write_findings(folder, findings, search.evidence())
-    findings.notices += [f"Kept your edited copy as {path}." for path in kept]
+    findings.notices += kept_copies(kept)
     return findings
 
 
